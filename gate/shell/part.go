@@ -2,6 +2,12 @@
 // never runs anything, and sees the file system only through Files.
 package shell
 
+import (
+	"strconv"
+	"strings"
+	"unicode"
+)
+
 // Files is the file system of the machine where an action runs. Paths are
 // absolute, and may hold "..".
 type Files interface {
@@ -50,7 +56,31 @@ const (
 type Word struct {
 	Text    string // as typed, if Unknown
 	Unknown bool   // its value exists only at run time
+
+	form form
 }
+
+// form is what else is known about a word.
+type form uint8
+
+const (
+	wild     form = 1 << iota // some of it could be any text
+	many                      // it could be any number of words
+	dashed                    // its unknown start could make it an option
+	globbed                   // a glob matched it
+	variable                  // it holds a variable that the line itself set
+	piped                     // it names the pipe of a process substitution
+)
+
+func (w Word) is(f form) bool { return w.form&f != 0 }
+
+// with returns a word that is as well known as w and has another text.
+func (w Word) with(text string) Word {
+	w.Text = text
+	return w
+}
+
+func unknownWord(text string) Word { return Word{Text: text, Unknown: true, form: wild | dashed} }
 
 // Part is one thing that a command line does, to be judged alone.
 type Part struct {
@@ -65,4 +95,39 @@ type Part struct {
 	Owner  bool   // an owner command of gate, or gate hook
 	Doubt  string // what could not be worked out; the answer is then at least ask
 	Script bool   // a source command, whose Doubt ends when an auto row names the file
+
+	home string // what ~ means in a row that is read against Words
+}
+
+// String is the part on one line. Words are quoted only where they need it.
+func (p Part) String() string {
+	switch p.Op {
+	case Run:
+		quoted := make([]string, len(p.Words))
+		for i, w := range p.Words {
+			quoted[i] = w.String()
+		}
+		return strings.Join(quoted, " ")
+	case Fetch, Send:
+		return p.Op.String() + " " + Word{Text: p.URL}.String()
+	}
+	if p.Recursive {
+		return p.Op.String() + " " + Word{Text: p.Path}.String() + " and below"
+	}
+	return p.Op.String() + " " + Word{Text: p.Path}.String()
+}
+
+func (o Op) String() string {
+	return [...]string{"run", "read", "write", "delete", "fetch", "send"}[o]
+}
+
+func (w Word) String() string {
+	switch {
+	case strings.ContainsFunc(w.Text, func(r rune) bool { return !unicode.IsPrint(r) }):
+		escaped := strconv.Quote(w.Text)
+		return "$'" + strings.ReplaceAll(escaped[1:len(escaped)-1], "'", `\'`) + "'"
+	case w.Unknown || w.Text != "" && !strings.ContainsAny(w.Text, " '\"\\$`|&;<>()*?#"):
+		return w.Text
+	}
+	return "'" + strings.ReplaceAll(w.Text, "'", `'\''`) + "'"
 }

@@ -1,0 +1,158 @@
+package shell
+
+import (
+	"path"
+	"strings"
+)
+
+// effectsOfWords turns the options and operands of a call into parts.
+func (c *call) effectsOfWords() {
+	if c.program.name == "sed" {
+		c.dropEmptySuffix()
+	}
+	given := make([]use, 0, len(c.uses)+len(c.operands))
+	for _, u := range c.uses {
+		if u.roles.has(chdir) {
+			c.changeDir(u.value, true)
+		}
+		given = append(given, u)
+	}
+	named := false
+	for i, w := range c.operands {
+		role := c.operandRoles(c.program, i)
+		named = named || role.has(read|revision)
+		if c.roles.has(edits) && role.has(read) {
+			role |= write
+			c.backup(w)
+		}
+		given = append(given, use{&option{roles: role | c.roles&(recursive|follows)}, w})
+	}
+	if !named && c.roles.has(here) && c.sub == nil && !c.searchesInput() {
+		given = append(given, use{&option{roles: read | c.roles&(recursive|follows)}, Word{Text: "."}})
+	}
+	for _, u := range given {
+		c.effectsOf(u.roles, u.value)
+	}
+	c.uses = given
+	c.copies()
+	c.requests()
+	c.sed(c.values(sedScript))
+}
+
+// searchesInput reports whether a program such as rg reads a pipe, and so not
+// the directory.
+func (c *call) searchesInput() bool {
+	return c.program.traits.has(fromStdin) && c.stdin.piped && !c.roles.has(noRun)
+}
+
+func (c *call) effectsOf(role roles, w Word) {
+	deep := role.has(recursive | follows)
+	if w.is(globbed) { // the glob itself has read the name
+		c.touch(Read, w, false)
+	}
+	if role.has(read) && w.Text != "-" {
+		c.touch(Read, w, deep)
+	}
+	if role.has(read|source) && role.has(follows) {
+		c.followLinks(w)
+	}
+	if role.has(write) && (w.Text != "-" || !role.has(fromStdin)) {
+		c.touch(Write, w, deep)
+	}
+	if role.has(remove) {
+		c.touch(Delete, w, deep)
+		for dir := path.Dir(w.Text); c.roles.has(parents) && len(dir) > 1 && c.spend(len(dir)); dir = path.Dir(dir) {
+			c.touch(Delete, w.with(dir), false)
+		}
+	}
+	if role.has(guessed) {
+		c.guess(w, deep)
+	}
+	if role.has(revision) {
+		c.revision(w, deep)
+	}
+	if role.has(configures) {
+		c.touchAs(Part{Op: Write, Free: true}, Word{Text: ".git/config"})
+	}
+	if role.has(varName) {
+		c.bindWord(w)
+	}
+	if role.has(assigns) {
+		c.checkName(w.Text)
+	}
+	if role.has(clears) {
+		c.forget("HOME")
+	}
+	if role.has(line) && w.Text != "" {
+		c.child(w, nil)
+	}
+	if role.has(awkScript) {
+		if reason := awkRisk(w.Text); reason != "" {
+			c.doubt("the awk program " + reason)
+		}
+	}
+}
+
+// revision reads what git takes as a path, a pathspec or REV:path.
+func (c *call) revision(w Word, deep bool) {
+	name := w.Text
+	if strings.HasPrefix(name, ":!") || strings.HasPrefix(name, ":^") || strings.HasPrefix(name, ":(exclude)") {
+		return
+	}
+	if magic, rest, ok := strings.Cut(name, ")"); ok && strings.HasPrefix(magic, ":(") {
+		name = rest
+	}
+	c.touch(Read, w.with(name), deep)
+	if i := strings.LastIndex(name, ":"); i >= 0 {
+		name = strings.TrimPrefix(name[i+1:], "/")
+		c.touch(Read, w.with(name), deep)
+	}
+	if !w.Unknown && isGlob(name) { // git expands these itself
+		for _, match := range c.glob(name) {
+			c.touch(Read, match, deep)
+		}
+	}
+}
+
+// followLinks reads what the links below w lead to.
+func (c *call) followLinks(w Word) {
+	todo, seen := c.places(w.Text), map[string]bool{}
+	for len(todo) > 0 {
+		dir := c.look(todo[0])
+		todo = todo[1:]
+		if !dir.Dir || seen[dir.Real] {
+			continue
+		}
+		seen[dir.Real] = true
+		c.walk("/", dir.Real, -1, func(name string, entry Entry) {
+			if entry.Link {
+				c.touch(Read, Word{Text: name}, true)
+				todo = append(todo, name)
+			}
+		})
+	}
+}
+
+// changeDir moves to where w leads. A shell's cd drops ".." with the name before
+// it, unless that leads nowhere; other programs leave it to the kernel.
+func (s *splitter) changeDir(w Word, physical bool) {
+	s.touch(Read, w, false)
+	var dirs []string
+	for _, place := range s.places(w.Text) {
+		clean := path.Clean(place)
+		if len(place) > maxPath/4 {
+			s.lost = true
+			return
+		}
+		dirs = append(dirs, clean)
+		if physical || strings.Contains(w.Text, "..") {
+			if real := s.look(place).Real; physical && real != "" && len(s.origins(place, false)) == 0 {
+				dirs[len(dirs)-1] = real
+			} else if real != s.look(clean).Real || len(s.origins(place, false)) > 0 {
+				dirs = append(dirs, place)
+			}
+		}
+	}
+	dirs, complete := union(nil, dirs)
+	s.dirs, s.lost = dirs, w.Unknown || !complete || s.lost && !strings.HasPrefix(w.Text, "/")
+}

@@ -1,0 +1,186 @@
+package shell
+
+import (
+	_ "embed"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// All that gate knows about programs is in programs/. docs/shell.md gives the format.
+var (
+	//go:embed programs/builtins.txt
+	builtinsText string
+	//go:embed programs/wrappers.txt
+	wrappersText string
+	//go:embed programs/read.txt
+	readText string
+	//go:embed programs/search.txt
+	searchText string
+	//go:embed programs/write.txt
+	writeText string
+	//go:embed programs/git.txt
+	gitText string
+	//go:embed programs/web.txt
+	webText string
+)
+
+// program is one entry of the data.
+type program struct {
+	name     string
+	traits   roles
+	operands []roles // what each operand is
+	repeated int     // the operand that stands for any number of them, or -1
+	options  []option
+	checks   []check
+	lists    map[string][]string // lines that are plain lists of words
+}
+
+// option is one spelling of an option.
+type option struct {
+	name     string
+	group    string // all its spellings, as in "-r,-R,--recursive"
+	values   int    // how many words follow it
+	optional bool   // it has a value only if one is joined to it
+	roles    roles
+}
+
+// check doubts the values of an option, or the operands, that match one of the
+// globs, or that match none.
+type check struct {
+	subject string
+	unless  bool
+	globs   []string
+}
+
+// entry is a program's text, parsed when it is first needed.
+type entry struct {
+	name, body string
+	once       sync.Once
+	program    program
+}
+
+var (
+	indexOnce sync.Once
+	index     map[string]*entry
+)
+
+// lookupProgram returns the entry for a name such as "ls" or "git diff", or nil.
+func lookupProgram(name string) *program {
+	indexOnce.Do(func() {
+		index = indexPrograms(builtinsText, wrappersText, readText, searchText, writeText, gitText, webText)
+	})
+	e := index[name]
+	if e == nil {
+		return nil
+	}
+	e.once.Do(func() {
+		e.program = program{name: e.name, repeated: -1}
+		e.program.parse(e.body)
+		slices.SortStableFunc(e.program.options, func(a, b option) int { return strings.Compare(a.name, b.name) })
+	})
+	return &e.program
+}
+
+// indexPrograms finds the entries, which blank lines separate, by their names.
+func indexPrograms(texts ...string) map[string]*entry {
+	entries := make(map[string]*entry, 400)
+	for _, text := range texts {
+		for block := range strings.SplitSeq(text, "\n\n") {
+			for strings.HasPrefix(block, "#") {
+				_, block, _ = strings.Cut(block, "\n")
+			}
+			names, body, _ := strings.Cut(block, "\n")
+			first, _, _ := strings.Cut(names, ", ")
+			e := &entry{name: first, body: body}
+			for name := range strings.SplitSeq(names, ", ") {
+				entries[name] = e
+			}
+		}
+	}
+	delete(entries, "")
+	return entries
+}
+
+// parse reads lines of the form "key: items". A line that is indented twice
+// goes on with the key before it.
+func (p *program) parse(body string) {
+	key := ""
+	for line := range strings.Lines(body) {
+		items, continued := strings.CutPrefix(line, "\t\t")
+		if line = strings.TrimSpace(line); strings.HasPrefix(line, "#") {
+			continue
+		}
+		if !continued {
+			key, items, _ = strings.Cut(line, ": ")
+		}
+		p.addLine(key, strings.Fields(items))
+	}
+}
+
+func (p *program) addLine(key string, items []string) {
+	switch words := strings.Fields(key); words[0] {
+	case "is":
+		p.traits |= parseRoles(items)
+	case "like":
+		p.parse(index[strings.Join(items, " ")].body)
+	case "operands":
+		p.operands, p.repeated = nil, -1
+		for i, item := range items {
+			item, repeated := strings.CutSuffix(item, "...")
+			p.operands = append(p.operands, parseRoles(strings.Split(item, "+")))
+			if repeated {
+				p.repeated = i
+			}
+		}
+	case "if", "unless":
+		p.checks = append(p.checks, check{words[1], words[0] == "unless", items})
+	case "list":
+		if p.lists == nil {
+			p.lists = map[string][]string{}
+		}
+		p.lists[words[1]] = append(p.lists[words[1]], items...)
+	default:
+		roles := parseRoles(words)
+		for _, item := range items {
+			p.addOption(item, roles)
+		}
+	}
+}
+
+// addOption reads items such as -abc, -o,--output= and --color?.
+func (p *program) addOption(item string, roles roles) {
+	o := option{group: strings.TrimRight(item, "=?"), roles: roles}
+	o.values, o.optional = strings.Count(item, "="), strings.HasSuffix(item, "?")
+	for o.name = range strings.SplitSeq(o.group, ",") {
+		if len(o.name) <= 2 || o.name[1] == '-' || o.name == anyNumber || p.traits.has(unbundled) {
+			p.options = append(p.options, o)
+			continue
+		}
+		for _, letter := range o.name[1:] {
+			short := o
+			short.name = "-" + string(letter)
+			short.group = short.name
+			p.options = append(p.options, short)
+		}
+	}
+}
+
+// anyNumber is how the data spells an option such as -20.
+const anyNumber = "-NUM"
+
+// option finds name, or else the first long option that name abbreviates.
+func (p *program) option(name string) (found *option, exact bool) {
+	i, exact := slices.BinarySearchFunc(p.options, name, func(o option, name string) int { return strings.Compare(o.name, name) })
+	if exact || i < len(p.options) && strings.HasPrefix(name, "--") && strings.HasPrefix(p.options[i].name, name) {
+		return &p.options[i], exact
+	}
+	return nil, false
+}
+
+// listed reports whether text matches a glob in one of the entry's lists.
+func (p *program) listed(list, text string) bool { return matchesAny(p.lists[list], text) }
+
+func matchesAny(globs []string, text string) bool {
+	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, text) })
+}

@@ -1,0 +1,92 @@
+package shell
+
+import "slices"
+
+// roles is a set of the words that the data uses to describe a program, an
+// option or an operand. docs/shell.md says what each one means.
+type roles uint64
+
+// What a program is.
+const (
+	free roles = 1 << iota
+	loose
+	inert
+	quiet
+	unbundled
+	negatable
+	grouped
+	here
+	inShell
+	assigns
+	dashes
+	elsewhere
+	posix
+
+	// What a value or an operand is.
+	read
+	write
+	remove
+	guessed
+	revision
+	source
+	target
+	into
+	chdir
+	varName
+	sedScript
+	awkScript
+	address
+	upload
+	method
+	command
+	line
+	other
+	ownerCommand
+	placeholder
+
+	// What an option, or a program, does besides.
+	doubtful
+	recursive
+	follows
+	first
+	edits
+	links
+	moves
+	exactly
+	parents
+	sends
+	saves
+	noSave
+	configures
+	between
+	clears
+	noRun
+	interactive
+	fromStdin
+
+	misspelt // a word that is none of these
+)
+
+var roleNames = [...]string{
+	"free", "loose", "inert", "quiet", "unbundled", "negatable", "grouped", "here", "builtin", "assigns", "dashes", "remote", "posix",
+	"read", "write", "delete", "guess", "revision", "source", "target", "into", "chdir", "variable", "sed", "awk", "url", "upload",
+	"method", "command", "line", "other", "owner", "placeholder",
+	"doubt", "recursive", "follows", "first", "edits", "links", "moves", "exactly", "parents", "sends", "saves", "nosave",
+	"configures", "between", "clears", "norun", "interactive", "stdin",
+}
+
+// tail marks an operand that takes all the words after it.
+const tail = command | line | other | ownerCommand
+
+func parseRoles(names []string) (set roles) {
+	for _, name := range names {
+		if i := slices.Index(roleNames[:], name); i >= 0 {
+			set |= 1 << i
+		} else if name != "plain" {
+			set |= misspelt
+		}
+	}
+	return set
+}
+
+func (r roles) has(some roles) bool { return r&some != 0 }

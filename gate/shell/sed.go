@@ -1,0 +1,189 @@
+package shell
+
+import (
+	"slices"
+	"strings"
+)
+
+// sed judges the commands in a sed script that read, write or run something.
+func (c *call) sed(scripts []Word) {
+	if len(scripts) == 0 {
+		return
+	}
+	lines := make([]string, len(scripts))
+	for i, w := range scripts {
+		lines[i] = w.Text
+	}
+	// Versions of sed differ on whether a delimiter ends a regexp inside brackets.
+	for _, brackets := range [...]bool{true, false} {
+		script := sedReader{rest: strings.Join(lines, "\n"), brackets: brackets}
+		if !script.commands() && brackets {
+			c.doubt("gate cannot read the sed script")
+		}
+		if script.broken && !brackets {
+			script.actions = slices.DeleteFunc(script.actions, func(a sedAction) bool { return a.letter != 'w' })
+		}
+		for _, action := range script.actions {
+			c.sedAction(action, brackets)
+		}
+	}
+}
+
+func (c *call) sedAction(action sedAction, firstReading bool) {
+	switch w := (Word{Text: action.argument}); action.letter {
+	case 'r':
+		c.touch(Read, w, false)
+	case 'w':
+		c.touch(Write, w, false)
+	default:
+		c.doubt("the sed script runs a command")
+		if firstReading {
+			c.child(w, nil)
+		}
+	}
+}
+
+// dropEmptySuffix removes the empty word of BSD's sed -i "".
+func (c *call) dropEmptySuffix() {
+	if c.roles.has(edits) && len(c.operands) > 0 && c.operands[0].Text == "" {
+		c.operands = c.operands[1:]
+	}
+}
+
+// backup writes the copy that an option such as -i.bak keeps of file.
+func (c *call) backup(file Word) {
+	for _, suffix := range c.values(edits) {
+		if strings.ContainsAny(suffix.Text, "*/") {
+			c.doubt("the backup " + brief(suffix.Text) + " may land anywhere")
+		}
+		if !c.spend(len(c.uses)) {
+			return
+		}
+		c.touch(Write, file.with(file.Text+suffix.Text), false)
+	}
+}
+
+type sedAction struct {
+	letter   byte // r, w or e
+	argument string
+}
+
+type sedReader struct {
+	rest     string
+	brackets bool // a delimiter between [ and ] is plain text
+	actions  []sedAction
+	broken   bool
+}
+
+// commands reads the whole script, and reports whether it made sense.
+func (r *sedReader) commands() bool {
+	for !r.broken {
+		if r.skip(" \t\n;"); r.rest == "" {
+			return true
+		}
+		r.address()
+		if r.skip(" \t"); strings.HasPrefix(r.rest, ",") {
+			r.skip(", \t")
+			r.address()
+		}
+		r.skip("! \t")
+		r.command(r.next())
+	}
+	return false
+}
+
+func (r *sedReader) address() {
+	switch {
+	case strings.HasPrefix(r.rest, `\`):
+		r.next()
+		fallthrough
+	case strings.HasPrefix(r.rest, "/"):
+		r.delimited(r.next(), r.brackets)
+		r.skip("IM \t")
+	default:
+		r.skip("0123456789$+~")
+	}
+}
+
+func (r *sedReader) command(letter byte) {
+	switch letter {
+	case '{', '}', '=', 'd', 'D', 'F', 'g', 'G', 'h', 'H', 'n', 'N', 'p', 'P', 'x', 'z':
+	case 'l', 'q', 'Q':
+		r.skip("0123456789 \t")
+	case '#':
+		r.until("\n")
+	case ':', 'b', 't', 'T':
+		r.skip(" \t")
+		r.until("\n;} \t")
+	case 'a', 'i', 'c':
+		for text := r.until("\n"); (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1 && r.rest != ""; text = r.until("\n") {
+			r.next()
+		}
+	case 'r', 'R', 'w', 'W', 'e':
+		r.skip(" \t")
+		r.actions = append(r.actions, sedAction{strings.ToLower(string(letter))[0], r.until("\n")})
+	case 's', 'y':
+		delimiter := r.next()
+		r.delimited(delimiter, r.brackets && letter == 's')
+		r.delimited(delimiter, false)
+		if letter == 's' && strings.Contains(r.skip("gpiImMe0123456789 \t"), "e") {
+			r.actions = append(r.actions, sedAction{letter: 'e'})
+		}
+	default:
+		r.broken = true
+	}
+}
+
+// delimited reads up to and past an unescaped delimiter.
+func (r *sedReader) delimited(delimiter byte, brackets bool) {
+	r.broken = r.broken || delimiter == '\\' || delimiter == '\n' || delimiter > '~'
+	for !r.broken {
+		switch c := r.next(); {
+		case c == delimiter:
+			return
+		case c == '\\':
+			r.next()
+		case c == '[' && brackets:
+			r.bracket()
+		}
+	}
+}
+
+// bracket reads the rest of a bracket expression, where ] may come first and
+// [:alpha:] and its kin nest.
+func (r *sedReader) bracket() {
+	r.rest = strings.TrimPrefix(strings.TrimPrefix(r.rest, "^"), "]")
+	for !r.broken {
+		switch c := r.next(); {
+		case c == ']':
+			return
+		case c == '[' && strings.IndexAny(r.rest[:min(1, len(r.rest))], ":.=") == 0:
+			_, r.rest, _ = strings.Cut(r.rest[1:], r.rest[:1]+"]")
+		}
+	}
+}
+
+func (r *sedReader) next() byte {
+	if r.rest == "" {
+		r.broken = true
+		return 0
+	}
+	c := r.rest[0]
+	r.rest = r.rest[1:]
+	return c
+}
+
+func (r *sedReader) skip(set string) (skipped string) {
+	rest := strings.TrimLeft(r.rest, set)
+	skipped, r.rest = r.rest[:len(r.rest)-len(rest)], rest
+	return skipped
+}
+
+func (r *sedReader) until(set string) (text string) {
+	end := strings.IndexAny(r.rest, set)
+	if end < 0 {
+		end = len(r.rest)
+	}
+	text, r.rest = r.rest[:end], r.rest[end:]
+	return text
+}
