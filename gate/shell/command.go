@@ -154,7 +154,7 @@ func (c *call) vet() {
 		c.needKnown(c.words[:len(c.words)-len(c.rest)])
 	}
 	for _, w := range c.strange {
-		if !c.roles.has(loose) && !c.foreign {
+		if !c.roles.has(loose) && !c.foreign && !hasWord("--help --version", w.Text) {
 			c.doubt("gate does not know the option " + brief(w.Text) + " of " + name)
 		}
 		if !c.roles.has(inert) {

@@ -8,46 +8,73 @@ import (
 // effectsOfWords turns the options and operands of a call into parts.
 func (c *call) effectsOfWords() {
 	if c.program.name == "sed" {
-		c.dropEmptySuffix()
+		c.bsdSuffix()
 	}
-	given := make([]use, 0, len(c.uses)+len(c.operands))
-	for _, u := range c.uses {
-		if u.roles.has(chdir) {
-			c.changeDir(u.value, true)
-		}
-		given = append(given, u)
-	}
-	named := false
+	c.optionsFirst()
+	searches := c.roles.has(here) && !c.searchesInput()
+	operands := make([]use, 0, len(c.operands)+2)
 	for i, w := range c.operands {
-		role := c.operandRoles(c.program, i)
-		named = named || role.has(read|revision)
-		if c.roles.has(edits) && role.has(read) {
-			role |= write
+		role := c.operandRole(i)
+		searches = searches && !role.has(read|revision)
+		if c.roles.has(edits) && role.has(read|guessed|source) {
+			role = role&^source | write
 			c.backup(w)
 		}
-		given = append(given, use{&option{roles: role | c.roles&(recursive|follows)}, w})
+		operands = append(operands, use{option: &option{roles: role}, value: w})
 	}
-	if !named && c.roles.has(here) && c.sub == nil && !c.searchesInput() {
-		given = append(given, use{&option{roles: read | c.roles&(recursive|follows)}, Word{Text: "."}})
+	if searches {
+		operands = append(operands, use{option: &option{roles: read | c.roles&(recursive|follows)}, value: Word{Text: "."}})
 	}
-	for _, u := range given {
+	c.uses = append(c.uses, operands...)
+	c.effectsOf(c.program.traits&changes, Word{})
+	for _, u := range c.uses {
 		c.effectsOf(u.roles, u.value)
 	}
-	c.uses = given
 	c.copies()
 	c.requests()
 	c.sed(c.values(sedScript))
 }
 
+// optionsFirst judges the options that bear on how the operands are read.
+func (c *call) optionsFirst() {
+	for _, u := range c.uses {
+		if u.late && c.roles.has(ordered) {
+			if u.roles.has(first) {
+				c.doubt("versions of " + c.program.name + " differ on " + u.name + " after an operand")
+			}
+			if u.values > 0 && c.isFile(u.value) {
+				c.touch(Read, u.value, false)
+			}
+		}
+		if before := c.state; u.roles.has(chdir) {
+			if c.changeDir(u.value, true); u.roles.has(also) {
+				c.state = before.merge(c.state)
+			}
+		}
+	}
+}
+
+// operandRole says what an operand is, given the options.
+func (c *call) operandRole(i int) roles {
+	role := c.operandRoles(c.program, i) | c.roles&(recursive|follows)
+	if c.roles.has(noSave) {
+		role &^= changes | remove
+	}
+	return role
+}
+
 // searchesInput reports whether a program such as rg reads a pipe, and so not
 // the directory.
 func (c *call) searchesInput() bool {
-	return c.program.traits.has(fromStdin) && c.stdin.piped && !c.roles.has(noRun)
+	return c.program.traits.has(stdio) && c.stdin.piped && len(c.values(here)) == 0
 }
 
 func (c *call) effectsOf(role roles, w Word) {
 	deep := role.has(recursive | follows)
-	if w.is(globbed) { // the glob itself has read the name
+	if role.has(output) && c.roles.has(saves) && !c.roles.has(noSave) {
+		role |= write
+	}
+	if w.is(globbed) && !role.has(write|remove) { // the glob itself has read the name
 		c.touch(Read, w, false)
 	}
 	if role.has(read) && w.Text != "-" {
@@ -56,12 +83,12 @@ func (c *call) effectsOf(role roles, w Word) {
 	if role.has(read|source) && role.has(follows) {
 		c.followLinks(w)
 	}
-	if role.has(write) && (w.Text != "-" || !role.has(fromStdin)) {
+	if role.has(write) && (w.Text != "-" || !role.has(stdio)) {
 		c.touch(Write, w, deep)
 	}
 	if role.has(remove) {
 		c.touch(Delete, w, deep)
-		for dir := path.Dir(w.Text); c.roles.has(parents) && len(dir) > 1 && c.spend(len(dir)); dir = path.Dir(dir) {
+		for dir := path.Dir(w.Text); c.roles.has(parents) && dir != "." && dir != "/" && c.spend(len(dir)); dir = path.Dir(dir) {
 			c.touch(Delete, w.with(dir), false)
 		}
 	}
@@ -71,8 +98,8 @@ func (c *call) effectsOf(role roles, w Word) {
 	if role.has(revision) {
 		c.revision(w, deep)
 	}
-	if role.has(configures) {
-		c.touchAs(Part{Op: Write, Free: true}, Word{Text: ".git/config"})
+	if role.has(changes) {
+		c.touchAs(Part{Op: Write, Free: true}, Word{Text: c.program.lists["changes"][0]})
 	}
 	if role.has(varName) {
 		c.bindWord(w)
@@ -96,7 +123,7 @@ func (c *call) effectsOf(role roles, w Word) {
 // revision reads what git takes as a path, a pathspec or REV:path.
 func (c *call) revision(w Word, deep bool) {
 	name := w.Text
-	if strings.HasPrefix(name, ":!") || strings.HasPrefix(name, ":^") || strings.HasPrefix(name, ":(exclude)") {
+	if name == "-" || strings.HasPrefix(strings.TrimPrefix(name, ":"), "!") || strings.HasPrefix(name, ":^") || strings.HasPrefix(name, ":(exclude)") {
 		return
 	}
 	if magic, rest, ok := strings.Cut(name, ")"); ok && strings.HasPrefix(magic, ":(") {

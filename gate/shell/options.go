@@ -6,6 +6,7 @@ import "strings"
 type use struct {
 	*option
 	value Word // the last, if it takes two
+	late  bool // it follows an operand, where BSD programs take it for another
 }
 
 // arguments is a command line as its program would read it.
@@ -25,6 +26,9 @@ func isOption(text string) bool { return len(text) > 1 && text[0] == '-' }
 // scan sorts words into options and operands, as getopt_long does.
 func (p *program) scan(words []Word) *arguments {
 	a := &arguments{roles: p.traits}
+	if p.traits.has(keyLetters) && len(words) > 0 && !isOption(words[0].Text) { // as in tar czf
+		words = a.bundle(p, words[0].with("-"+words[0].Text), words[1:], true)
+	}
 	for ended := false; len(words) > 0; {
 		w := words[0]
 		switch o, exact := p.option(w.Text); {
@@ -35,10 +39,10 @@ func (p *program) scan(words []Word) *arguments {
 			ended, words = true, words[1:]
 		case !ended && exact:
 			words = a.take(o, words[1:], o.values)
-		case !ended && isOption(w.Text) && (w.Text[1] == '-' || p.traits.has(unbundled)):
+		case !ended && isOption(w.Text) && (w.Text[1] == '-' || p.traits.has(unbundled)), p.traits.has(keyed):
 			words = a.long(p, w, words[1:])
 		case !ended && isOption(w.Text):
-			words = a.bundle(p, w, words[1:])
+			words = a.bundle(p, w, words[1:], p.traits.has(apart))
 		case a.operand(p, words):
 			words = words[1:]
 		default:
@@ -58,7 +62,7 @@ func (a *arguments) operand(p *program, words []Word) bool {
 		}
 	}
 	if name, _, ok := strings.Cut(w.Text, "="); ok && p.traits.has(assigns) {
-		a.uses = append(a.uses, use{&option{roles: assigns}, w.with(name)})
+		a.uses = append(a.uses, use{option: &option{roles: assigns}, value: w.with(name)})
 		return true
 	}
 	if n < len(p.operands) && p.operands[n].has(tail) {
@@ -81,7 +85,7 @@ func (a *arguments) take(o *option, words []Word, n int) []Word {
 }
 
 func (a *arguments) note(o *option, value Word) {
-	a.uses = append(a.uses, use{o, value})
+	a.uses = append(a.uses, use{o, value, len(a.operands) > 0})
 	a.roles |= o.roles
 }
 
@@ -105,7 +109,9 @@ func (a *arguments) long(p *program, w Word, words []Word) []Word {
 	return words
 }
 
-func (a *arguments) bundle(p *program, w Word, words []Word) []Word {
+// bundle reads short options that share a dash. If their values stand apart,
+// each takes the next word, and never the rest of this one.
+func (a *arguments) bundle(p *program, w Word, words []Word, apart bool) []Word {
 	_, numbered := p.option(anyNumber)
 	strange := false
 	for i := 1; i < len(w.Text); i++ {
@@ -116,7 +122,7 @@ func (a *arguments) bundle(p *program, w Word, words []Word) []Word {
 			if !strange {
 				a.strange, strange = append(a.strange, w), true
 			}
-		case joined != "" && (o.values > 0 || o.optional):
+		case joined != "" && !apart && (o.values > 0 || o.optional):
 			a.note(o, w.with(joined))
 			return words
 		default:

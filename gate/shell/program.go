@@ -148,12 +148,13 @@ func (p *program) addLine(key string, items []string) {
 	}
 }
 
-// addOption reads items such as -abc, -o,--output= and --color?.
+// addOption reads items such as -abc, -o,--output= and --color?. Of two
+// options with one name, the first stands.
 func (p *program) addOption(item string, roles roles) {
 	o := option{group: strings.TrimRight(item, "=?"), roles: roles}
 	o.values, o.optional = strings.Count(item, "="), strings.HasSuffix(item, "?")
 	for o.name = range strings.SplitSeq(o.group, ",") {
-		if len(o.name) <= 2 || o.name[1] == '-' || o.name == anyNumber || p.traits.has(unbundled) {
+		if len(o.name) <= 2 || o.name[1] == '-' || o.name == anyNumber || p.traits.has(unbundled|keyed) {
 			p.options = append(p.options, o)
 			continue
 		}

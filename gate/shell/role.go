@@ -6,17 +6,20 @@ import "slices"
 // option or an operand. docs/shell.md says what each one means.
 type roles uint64
 
-// What a program is.
+// How a program reads its words, and how it is judged.
 const (
 	free roles = 1 << iota
 	loose
 	inert
 	quiet
-	unbundled
-	negatable
-	grouped
-	here
 	inShell
+	grouped
+	negatable
+	unbundled
+	ordered
+	apart
+	keyed
+	keyLetters
 	assigns
 	dashes
 	elsewhere
@@ -26,6 +29,7 @@ const (
 	read
 	write
 	remove
+	output
 	guessed
 	revision
 	source
@@ -46,6 +50,7 @@ const (
 
 	// What an option, or a program, does besides.
 	doubtful
+	here
 	recursive
 	follows
 	first
@@ -57,22 +62,27 @@ const (
 	sends
 	saves
 	noSave
-	configures
+	changes
+	also
 	between
 	clears
 	noRun
 	interactive
-	fromStdin
+	stdio
 
 	misspelt // a word that is none of these
 )
 
+// roleNames is in the order of the constants.
 var roleNames = [...]string{
-	"free", "loose", "inert", "quiet", "unbundled", "negatable", "grouped", "here", "builtin", "assigns", "dashes", "remote", "posix",
-	"read", "write", "delete", "guess", "revision", "source", "target", "into", "chdir", "variable", "sed", "awk", "url", "upload",
-	"method", "command", "line", "other", "owner", "placeholder",
-	"doubt", "recursive", "follows", "first", "edits", "links", "moves", "exactly", "parents", "sends", "saves", "nosave",
-	"configures", "between", "clears", "norun", "interactive", "stdin",
+	"free", "loose", "inert", "quiet", "builtin", "grouped", "negatable", "unbundled", "ordered", "apart", "keyed", "keyletters",
+	"assigns", "dashes", "remote", "posix",
+
+	"read", "write", "delete", "output", "guess", "revision", "source", "target", "into", "chdir", "variable", "sed", "awk",
+	"url", "upload", "method", "command", "line", "other", "owner", "placeholder",
+
+	"doubt", "here", "recursive", "follows", "first", "edits", "links", "moves", "exactly", "parents", "sends", "saves", "nosave",
+	"changes", "also", "between", "clears", "norun", "interactive", "stdio",
 }
 
 // tail marks an operand that takes all the words after it.

@@ -43,10 +43,17 @@ func (c *call) sedAction(action sedAction, firstReading bool) {
 	}
 }
 
-// dropEmptySuffix removes the empty word of BSD's sed -i "".
-func (c *call) dropEmptySuffix() {
-	if c.roles.has(edits) && len(c.operands) > 0 && c.operands[0].Text == "" {
+// bsdSuffix allows for BSD's sed, whose -i takes the next word as a suffix: the
+// usual empty one is dropped, and after any other comes the script.
+func (c *call) bsdSuffix() {
+	switch {
+	case !c.roles.has(edits) || len(c.operands) == 0:
+	case c.operands[0].Text == "":
 		c.operands = c.operands[1:]
+	case len(c.operands) > 2 && !c.roles.has(first) && !c.isFile(c.operands[1]):
+		if script := (sedReader{rest: c.operands[1].Text, brackets: true}); script.commands() {
+			c.sed(c.operands[1:2])
+		}
 	}
 }
 

@@ -56,7 +56,7 @@ func (c *call) shell() {
 	case c.roles.has(first) && len(c.rest) > 0:
 		c.dialect(c.rest[0])
 		c.child(c.rest[0], positional(c.rest[1:]))
-	case len(c.rest) == 0 || c.roles.has(fromStdin):
+	case len(c.rest) == 0 || c.roles.has(stdio):
 		c.dialect(c.stdin.text)
 		c.scriptFromInput()
 	default:
