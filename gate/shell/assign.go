@@ -34,7 +34,7 @@ func (s *splitter) bindWord(name Word) {
 // assign judges NAME=value, and returns it as a word.
 func (s *splitter) assign(a *syntax.Assign) Word {
 	name, value := a.Name.Value, s.value(a.Value)
-	shown := value.with(name + "=" + value.Text)
+	shown := Word{Text: name + "=" + value.Text, Unknown: value.Unknown, form: assignment}
 	s.arithmetic(a.Index)
 	if a.Array != nil {
 		for _, element := range a.Array.Elems {
@@ -92,10 +92,7 @@ func (s *splitter) declare(decl *syntax.DeclClause) {
 		}
 	}
 	s.state = after
-	if s.functions[decl.Variant.Value] != nil {
-		s.doubt("a function replaces " + decl.Variant.Value)
-	}
-	c := call{splitter: s, program: lookupProgram("declare"), words: others, part: len(s.parts)}
+	c := call{splitter: s, program: lookupProgram(decl.Variant.Value), words: others, part: len(s.parts)}
 	s.parts = append(s.parts, Part{Words: words, Dir: s.dir()})
 	c.arguments = c.program.scan(others)
 	c.declareWords()

@@ -6,7 +6,7 @@ import "strings"
 // returns "".
 func awkRisk(program string) string {
 	code, rest := awkCode(program)
-	for _, word := range [...]string{"system", "getline", "ARGV", "SYMTAB", "extension", "@", `\`} {
+	for _, word := range [...]string{"system", "getline", "ARGV", "ENVIRON", "SYMTAB", "extension", "@", `\`} {
 		if strings.Contains(code+rest, word) {
 			return "uses " + word
 		}
@@ -55,12 +55,21 @@ func awkLiteral(text string, quote byte) int {
 		case '\\':
 			i++
 		case quote:
-			body := strings.NewReplacer(`\\`, "", `\[`, "", `\]`, "", "[]", "[", "[^]", "[").Replace(text[:i])
-			if quote == '/' && (strings.Count(body, "[") > strings.Count(body, "]") || strings.LastIndex(body, "[") > strings.LastIndex(body, "]")) {
+			if quote == '/' && insideBrackets(text[:i]) {
 				return -1
 			}
 			return i
 		}
 	}
 	return -1
+}
+
+// insideBrackets reports whether a regexp may end between [ and ], where only
+// some awks would take a slash for its end.
+func insideBrackets(regexp string) bool {
+	for _, escaped := range [...]string{`\\`, `\[`, `\]`} {
+		regexp = strings.ReplaceAll(regexp, escaped, "x")
+	}
+	regexp = strings.ReplaceAll(strings.ReplaceAll(regexp, "[^", "["), "[]", "[")
+	return strings.Count(regexp, "[") > strings.Count(regexp, "]") || strings.LastIndex(regexp, "[") > strings.LastIndex(regexp, "]")
 }

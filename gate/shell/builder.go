@@ -59,6 +59,9 @@ func (b *builder) expansion(w Word, quoted bool) {
 		b.literal(w.Text)
 		return
 	}
+	if strings.HasPrefix(w.Text, "/") { // it does not end a ~user before it
+		b.WriteString(markQuote)
+	}
 	for text := w.Text; ; b.WriteString(markBreak) {
 		i := strings.IndexAny(text, " \t\n")
 		if i < 0 {

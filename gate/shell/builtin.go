@@ -9,11 +9,11 @@ import (
 func (c *call) builtin() outcome {
 	c.arguments = c.program.scan(c.words)
 	c.parts[c.part].Free = c.roles.has(free)
-	switch c.program.name {
+	switch c.program.kind {
 	case "cd", "pushd", "popd":
 		return c.cd()
 	case "command":
-		if c.vet(); len(c.rest) > 0 && !c.roles.has(noRun) {
+		if c.vet(); len(c.rest) > 0 && !c.roles.has(noRun) && c.handOver(len(c.rest)) {
 			out := c.either()
 			c.nested(func() { out = c.run(c.rest) })
 			return out
@@ -49,7 +49,7 @@ func (c *call) builtin() outcome {
 func (c *call) cd() outcome {
 	c.vet()
 	before := c.state
-	switch name := c.program.name; {
+	switch name := c.program.kind; {
 	case len(c.operands) == 0 && name == "cd":
 		c.changeDir(c.lookup("HOME", "$HOME"), false)
 	case len(c.operands) == 1 && c.operands[0].Text == "-" && c.previous != nil:
@@ -97,7 +97,10 @@ func (c *call) trap() {
 	if len(c.operands) < 2 || c.operands[0].Text == "-" {
 		return
 	}
-	c.later = append(c.later, &function{src: c.operands[0].Text})
+	code := c.operands[0].Text
+	if !c.spend(len(c.later)) || !slices.ContainsFunc(c.later, func(f *function) bool { return f.body == nil && f.src == code }) {
+		c.later = append(c.later, &function{src: code})
+	}
 	for _, signal := range c.operands[1:] {
 		if !hasWord("EXIT 0 INT TERM HUP QUIT", strings.TrimPrefix(strings.ToUpper(signal.Text), "SIG")) {
 			c.doubt("a trap on " + brief(signal.Text) + " runs between other commands")

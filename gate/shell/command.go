@@ -25,7 +25,7 @@ func (s *splitter) simple(cmd *syntax.CallExpr) outcome {
 		return s.either()
 	}
 	for _, assign := range cmd.Assigns {
-		if assign.Name.Value == "IFS" && len(words) > 0 && words[0].Text == "read" && s.functions["read"] == nil {
+		if assign.Name.Value == "IFS" && assign.Index == nil && len(words) > 0 && words[0].Text == "read" {
 			s.value(assign.Value)
 			continue
 		}
@@ -73,11 +73,11 @@ func (s *splitter) run(words []Word) outcome {
 		return c.builtin()
 	}
 	switch {
-	case c.program.name == "test":
+	case c.program.kind == "test":
 		c.test()
-	case c.program.name == "printf":
+	case c.program.kind == "printf":
 		c.printf()
-	case c.program.name == "find":
+	case c.program.kind == "find":
 		c.find()
 	case !c.program.traits.has(inShell):
 		s.isolated(c.judge)
@@ -92,16 +92,16 @@ func (c *call) unmask(words []Word) {
 			if base := path.Base(name); name != "" && base != path.Base(place) && c.spend(len(words)*wordCost) {
 				from := len(c.parts)
 				c.nested(func() { c.isolated(func() { c.run(append([]Word{{Text: base}}, words[1:]...)) }) })
-				c.excuse(from)
+				excuse(c.parts[from:min(from+1, len(c.parts))])
 			}
 		}
 	}
 }
 
-// excuse lets the parts from an index on pass without rows of their own.
-func (s *splitter) excuse(from int) {
-	for i := from; i < len(s.parts); i++ {
-		s.parts[i].Free = true
+// excuse lets parts pass without rows of their own.
+func excuse(parts []Part) {
+	for i := range parts {
+		parts[i].Free = true
 	}
 }
 
@@ -135,15 +135,14 @@ func (c *call) judge() {
 		c.parts[c.part].Free = true
 	}
 	c.vet()
-	c.effectsOfWords()
+	if c.effectsOfWords(); c.roles.has(quiet) {
+		excuse(c.parts[from:])
+	}
 	if c.sub != nil {
 		c.program, c.words = c.sub, c.rest
 		c.judge()
 	} else {
 		c.runRest()
-	}
-	if c.roles.has(quiet) || c.foreign {
-		c.excuse(from)
 	}
 }
 

@@ -13,6 +13,9 @@ func (c *call) copies() {
 		sources, targets = targets, []Word{{Text: "./"}}
 	}
 	for _, to := range targets {
+		if !c.isRemote(to) {
+			c.touch(Read, to, false)
+		}
 		if len(sources) == 0 {
 			c.touch(Write, to, false)
 		}
@@ -35,6 +38,9 @@ func (c *call) copyOne(from, to Word, inside bool) {
 		// Renaming is editing, so it needs a row for writing, not for deleting.
 		c.touch(Write, from, deep)
 		c.touchAs(Part{Op: Delete, Recursive: deep, Free: true}, from)
+	}
+	if c.roles.has(links) && !c.roles.has(symbolic) { // no later check can tell where a hard link leads
+		c.touch(Write, from, deep)
 	}
 	if c.isRemote(to) {
 		host, _, _ := strings.Cut(to.Text, ":")
@@ -72,7 +78,7 @@ func (c *call) land(from Word, place string, part Part) {
 	part.Op = Write
 	c.touchAs(part, Word{Text: place})
 	origins := c.places(from.Text)
-	if c.roles.has(links) { // a symbolic link is read from where it lies
+	if c.roles.has(symbolic) { // a symbolic link is read from where it lies
 		origins = append(origins, absolute(path.Dir(place), from.Text))
 		c.touch(Read, from.with(origins[len(origins)-1]), part.Recursive)
 	}

@@ -142,6 +142,7 @@ func (c *call) findExec(f *search, o *option, words []Word) []Word {
 		return rest
 	}
 	found := []Word{{}}
+	c.stdin.given = false
 	if o.roles.has(chdir) { // it runs in each directory that it finds
 		defer func(was bool) { c.lost = was }(c.lost)
 		c.lost, found = true, []Word{unknownWord(strings.TrimSuffix(f.roots[0].Text, "/") + "/{}")}

@@ -18,7 +18,7 @@ func (s *splitter) list(stmts []*syntax.Stmt) outcome {
 
 // block judges the body of a compound command that starts in state from.
 func (s *splitter) block(from state, stmts []*syntax.Stmt) outcome {
-	s.state = from
+	s.state, s.stdin.given = from, false // an earlier command may have read some of it
 	out := from.either()
 	s.nested(func() { out = s.list(stmts) })
 	return out
@@ -54,6 +54,7 @@ func (s *splitter) command(cmd syntax.Command) outcome {
 	switch cmd := cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
+		defer s.dropRepeat(len(s.parts))
 		return s.simple(cmd)
 	case *syntax.BinaryCmd:
 		return s.chain(cmd)

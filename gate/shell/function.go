@@ -25,6 +25,9 @@ func (s *splitter) define(decl *syntax.FuncDecl) {
 		return
 	}
 	name := decl.Name.Value
+	if lookupProgram(name) != nil { // in a shell that lives on, it outlasts this line
+		s.doubt("a function replaces " + name)
+	}
 	s.set(functionKey(name), Word{})
 	if !s.spend(len(s.functions[name])) || !slices.ContainsFunc(s.functions[name], func(f *function) bool { return f.body == decl.Body }) {
 		if s.functions == nil {

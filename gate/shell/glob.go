@@ -25,6 +25,7 @@ func (s *splitter) glob(field string) []Word {
 	var words []Word
 	for _, name := range slices.Compact(names) {
 		words = append(words, Word{Text: name, form: word.form | globbed})
+		s.touch(Read, words[len(words)-1], false) // even echo shows the name
 	}
 	if s.left < 0 {
 		word.Unknown, word.form = true, wild|many|dashed

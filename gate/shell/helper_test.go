@@ -123,3 +123,38 @@ func checkTable(t *testing.T, show func([]Part) string, table string) {
 		}
 	}
 }
+
+// writes is effects without the reads.
+func writes(parts []Part) string {
+	return effects(slices.DeleteFunc(parts, func(p Part) bool { return p.Op == Read }))
+}
+
+// last is the last command of a line, and "?" if any of the line is in doubt.
+func last(parts []Part) string {
+	text := ""
+	for _, p := range parts {
+		if len(p.Words) > 0 {
+			text = p.String()
+		}
+	}
+	if inDoubt(parts) {
+		text += " ?"
+	}
+	return text
+}
+
+// commands is the sketch of the programs that a line runs.
+func commands(parts []Part) string {
+	return sketch(slices.DeleteFunc(parts, func(p Part) bool { return p.Op != Run }))
+}
+
+// checkDoubt runs a table with one line on each row.
+func checkDoubt(t *testing.T, want bool, table string) {
+	t.Helper()
+	for line := range strings.Lines(strings.TrimSpace(table)) {
+		line = strings.TrimSpace(line)
+		if parts := split(t, strings.ReplaceAll(line, "⏎", "\n")); inDoubt(parts) != want {
+			t.Errorf("%s: doubt is not %t in %s", line, want, sketch(parts))
+		}
+	}
+}

@@ -37,9 +37,6 @@ func (s *splitter) each(loop *syntax.ForClause, head *syntax.WordIter) {
 	known := len(items) > 0 && !loop.Select
 	for _, item := range items {
 		known = known && !item.is(many)
-		if item.is(globbed) {
-			s.touch(Read, item, false)
-		}
 	}
 	turn := func(item Word) func() {
 		return func() {
@@ -85,13 +82,13 @@ func (s *splitter) pass(body func()) {
 func (s *splitter) repeat(loop syntax.Node, body func()) {
 	for {
 		before, parts, effects, doubted := s.state, len(s.parts), s.effects, maps.Clone(s.doubted)
-		made, shuffled := len(s.made), s.shuffled
+		made, later, shuffled := len(s.made), len(s.later), s.shuffled
 		s.pass(body)
 		s.state = before.merge(s.state)
-		settled := s.equal(before) && len(s.made) == made && s.shuffled == shuffled
+		settled := s.equal(before) && len(s.made) == made && len(s.later) == later && s.shuffled == shuffled
 		if !s.spend(len(doubted)*entryCost) || settled || !s.spend(wordCost+len(s.typed(loop))*rerunCost) {
 			return
 		}
-		s.parts, s.effects, s.doubted = s.parts[:parts], effects, doubted
+		s.parts, s.effects, s.doubted, s.listed = s.parts[:parts], effects, doubted, nil
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 // effectsOfWords turns the options and operands of a call into parts.
 func (c *call) effectsOfWords() {
-	if c.program.name == "sed" {
+	if c.program.kind == "sed" {
 		c.bsdSuffix()
 	}
 	c.optionsFirst()
@@ -26,10 +26,11 @@ func (c *call) effectsOfWords() {
 		operands = append(operands, use{option: &option{roles: read | c.roles&(recursive|follows)}, value: Word{Text: "."}})
 	}
 	c.uses = append(c.uses, operands...)
-	c.effectsOf(c.program.traits&changes, Word{})
+	c.effectsOf(c.program.traits&(changes|clears), Word{})
 	for _, u := range c.uses {
 		c.effectsOf(u.roles, u.value)
 	}
+	c.checkFeed()
 	c.copies()
 	c.requests()
 	c.sed(c.values(sedScript))
@@ -74,10 +75,7 @@ func (c *call) effectsOf(role roles, w Word) {
 	if role.has(output) && c.roles.has(saves) && !c.roles.has(noSave) {
 		role |= write
 	}
-	if w.is(globbed) && !role.has(write|remove) { // the glob itself has read the name
-		c.touch(Read, w, false)
-	}
-	if role.has(read) && w.Text != "-" {
+	if role.has(read|write|remove) && w.Text != "-" {
 		c.touch(Read, w, deep)
 	}
 	if role.has(read|source) && role.has(follows) {
@@ -166,11 +164,11 @@ func (s *splitter) changeDir(w Word, physical bool) {
 	s.touch(Read, w, false)
 	var dirs []string
 	for _, place := range s.places(w.Text) {
-		clean := path.Clean(place)
-		if len(place) > maxPath/4 {
+		if len(place) > maxPath || len(place) > wordCost && !s.spend(len(place)) {
 			s.lost = true
 			return
 		}
+		clean := path.Clean(place)
 		dirs = append(dirs, clean)
 		if physical || strings.Contains(w.Text, "..") {
 			if real := s.look(place).Real; physical && real != "" && len(s.origins(place, false)) == 0 {

@@ -20,7 +20,36 @@ func (s *splitter) script(text string) {
 			s.isolated(func() { s.salvage(strings.ReplaceAll(text, "\r", "_")) })
 		}
 	}
+	if strings.Contains(text, "\\\n") {
+		text = s.mendContinuations(text)
+	}
 	s.salvage(text)
+}
+
+// mendContinuations makes up for two places where the parser and a shell
+// disagree on a backslash that ends a line. After a comment, the parser joins
+// the next line to the command before it, which would hide a command.
+func (s *splitter) mendContinuations(text string) string {
+	if strings.Contains(text, `\\\`+"\n") {
+		s.doubt("a line ends in several backslashes")
+	}
+	defer func(src string) { s.src = src }(s.src)
+	for strings.Contains(text, "#") {
+		at := -1
+		if file, err := s.parse(text, syntax.KeepComments(true)); err == nil {
+			for node := range syntax.Preorder(file) {
+				if c, ok := node.(*syntax.Comment); ok && strings.HasSuffix(c.Text, "\\\n") && (at < 0 || int(c.Hash.Offset()) < at) {
+					at = int(c.Hash.Offset())
+				}
+			}
+		}
+		if at < 0 || !s.spend(len(text)*rerunCost) {
+			break
+		}
+		s.doubt("a comment ends in a backslash")
+		text = text[:at] + strings.Replace(text[at:], "\\\n", "\n", 1)
+	}
+	return text
 }
 
 // inner judges a word that a command runs as shell code.
@@ -28,7 +57,8 @@ func (s *splitter) inner(code Word) {
 	if code.Unknown {
 		s.doubt("the script " + brief(code.Text) + " is known only at run time")
 	}
-	if s.spend(wordCost + len(code.Text)*rerunCost/4) {
+	s.stdin.given = false
+	if s.handOver(entryCost + len(code.Text)) {
 		s.nested(func() { s.script(code.Text) })
 	}
 }

@@ -64,12 +64,13 @@ type Word struct {
 type form uint8
 
 const (
-	wild     form = 1 << iota // some of it could be any text
-	many                      // it could be any number of words
-	dashed                    // its unknown start could make it an option
-	globbed                   // a glob matched it
-	variable                  // it holds a variable that the line itself set
-	piped                     // it names the pipe of a process substitution
+	wild       form = 1 << iota // some of it could be any text
+	many                        // it could be any number of words
+	dashed                      // its unknown start could make it an option
+	globbed                     // a glob matched it
+	variable                    // it holds a variable that the line itself set
+	piped                       // it names the pipe of a process substitution
+	assignment                  // it is a NAME=value that stands alone
 )
 
 func (w Word) is(f form) bool { return w.form&f != 0 }

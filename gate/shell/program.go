@@ -28,6 +28,7 @@ var (
 // program is one entry of the data.
 type program struct {
 	name     string
+	kind     string // the entry's first name, by which code knows the few that need some
 	traits   roles
 	operands []roles // what each operand is
 	repeated int     // the operand that stands for any number of them, or -1
@@ -55,9 +56,9 @@ type check struct {
 
 // entry is a program's text, parsed when it is first needed.
 type entry struct {
-	name, body string
+	kind, body string
 	once       sync.Once
-	program    program
+	program    *program
 }
 
 var (
@@ -75,11 +76,11 @@ func lookupProgram(name string) *program {
 		return nil
 	}
 	e.once.Do(func() {
-		e.program = program{name: e.name, repeated: -1}
+		e.program = &program{name: name, kind: e.kind, repeated: -1}
 		e.program.parse(e.body)
 		slices.SortStableFunc(e.program.options, func(a, b option) int { return strings.Compare(a.name, b.name) })
 	})
-	return &e.program
+	return e.program
 }
 
 // indexPrograms finds the entries, which blank lines separate, by their names.
@@ -92,9 +93,8 @@ func indexPrograms(texts ...string) map[string]*entry {
 			}
 			names, body, _ := strings.Cut(block, "\n")
 			first, _, _ := strings.Cut(names, ", ")
-			e := &entry{name: first, body: body}
 			for name := range strings.SplitSeq(names, ", ") {
-				entries[name] = e
+				entries[name] = &entry{kind: first, body: body}
 			}
 		}
 	}

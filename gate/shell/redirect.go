@@ -151,6 +151,5 @@ func (s *splitter) catted(stmt *syntax.Stmt) *syntax.Redirect {
 // isBare reports whether stmt runs the real program name, with no arguments.
 func (s *splitter) isBare(stmt *syntax.Stmt, name string) bool {
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	return ok && len(call.Assigns) == 0 && len(call.Args) == 1 && call.Args[0].Lit() == name &&
-		!stmt.Background && s.functions[name] == nil
+	return ok && len(call.Assigns) == 0 && len(call.Args) == 1 && call.Args[0].Lit() == name && !stmt.Background
 }

@@ -13,6 +13,7 @@ const (
 	inert
 	quiet
 	inShell
+	isShell
 	grouped
 	negatable
 	unbundled
@@ -56,6 +57,7 @@ const (
 	first
 	edits
 	links
+	symbolic
 	moves
 	exactly
 	parents
@@ -75,13 +77,13 @@ const (
 
 // roleNames is in the order of the constants.
 var roleNames = [...]string{
-	"free", "loose", "inert", "quiet", "builtin", "grouped", "negatable", "unbundled", "ordered", "apart", "keyed", "keyletters",
+	"free", "loose", "inert", "quiet", "builtin", "shell", "grouped", "negatable", "unbundled", "ordered", "apart", "keyed", "keyletters",
 	"assigns", "dashes", "remote", "posix",
 
 	"read", "write", "delete", "output", "guess", "revision", "source", "target", "into", "chdir", "variable", "sed", "awk",
 	"url", "upload", "method", "command", "line", "other", "owner", "placeholder",
 
-	"doubt", "here", "recursive", "follows", "first", "edits", "links", "moves", "exactly", "parents", "sends", "saves", "nosave",
+	"doubt", "here", "recursive", "follows", "first", "edits", "links", "symbolic", "moves", "exactly", "parents", "sends", "saves", "nosave",
 	"changes", "also", "between", "clears", "norun", "interactive", "stdio",
 }
 

@@ -1,9 +1,6 @@
 package shell
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // sed judges the commands in a sed script that read, write or run something.
 func (c *call) sed(scripts []Word) {
@@ -14,30 +11,18 @@ func (c *call) sed(scripts []Word) {
 	for i, w := range scripts {
 		lines[i] = w.Text
 	}
-	// Versions of sed differ on whether a delimiter ends a regexp inside brackets.
-	for _, brackets := range [...]bool{true, false} {
-		script := sedReader{rest: strings.Join(lines, "\n"), brackets: brackets}
-		if !script.commands() && brackets {
-			c.doubt("gate cannot read the sed script")
-		}
-		if script.broken && !brackets {
-			script.actions = slices.DeleteFunc(script.actions, func(a sedAction) bool { return a.letter != 'w' })
-		}
-		for _, action := range script.actions {
-			c.sedAction(action, brackets)
-		}
+	script := sedReader{rest: strings.Join(lines, "\n")}
+	if !script.commands() {
+		c.doubt("gate cannot read the sed script")
 	}
-}
-
-func (c *call) sedAction(action sedAction, firstReading bool) {
-	switch w := (Word{Text: action.argument}); action.letter {
-	case 'r':
-		c.touch(Read, w, false)
-	case 'w':
-		c.touch(Write, w, false)
-	default:
-		c.doubt("the sed script runs a command")
-		if firstReading {
+	for _, action := range script.actions {
+		switch w := (Word{Text: action.argument}); action.letter {
+		case 'r':
+			c.touch(Read, w, false)
+		case 'w':
+			c.touch(Write, w, false)
+		default:
+			c.doubt("the sed script runs a command")
 			c.child(w, nil)
 		}
 	}
@@ -51,7 +36,7 @@ func (c *call) bsdSuffix() {
 	case c.operands[0].Text == "":
 		c.operands = c.operands[1:]
 	case len(c.operands) > 2 && !c.roles.has(first) && !c.isFile(c.operands[1]):
-		if script := (sedReader{rest: c.operands[1].Text, brackets: true}); script.commands() {
+		if script := (sedReader{rest: c.operands[1].Text}); script.commands() {
 			c.sed(c.operands[1:2])
 		}
 	}
@@ -76,10 +61,9 @@ type sedAction struct {
 }
 
 type sedReader struct {
-	rest     string
-	brackets bool // a delimiter between [ and ] is plain text
-	actions  []sedAction
-	broken   bool
+	rest    string
+	actions []sedAction
+	broken  bool
 }
 
 // commands reads the whole script, and reports whether it made sense.
@@ -105,7 +89,7 @@ func (r *sedReader) address() {
 		r.next()
 		fallthrough
 	case strings.HasPrefix(r.rest, "/"):
-		r.delimited(r.next(), r.brackets)
+		r.delimited(r.next(), true)
 		r.skip("IM \t")
 	default:
 		r.skip("0123456789$+~")
@@ -120,8 +104,8 @@ func (r *sedReader) command(letter byte) {
 	case '#':
 		r.until("\n")
 	case ':', 'b', 't', 'T':
-		r.skip(" \t")
-		r.until("\n;} \t")
+		// Versions differ on whether a blank ends a label.
+		r.broken = strings.ContainsAny(strings.Trim(r.until("\n;"), " \t}"), " \t\r\v\f")
 	case 'a', 'i', 'c':
 		for text := r.until("\n"); (len(text)-len(strings.TrimRight(text, `\`)))%2 == 1 && r.rest != ""; text = r.until("\n") {
 			r.next()
@@ -131,7 +115,7 @@ func (r *sedReader) command(letter byte) {
 		r.actions = append(r.actions, sedAction{strings.ToLower(string(letter))[0], r.until("\n")})
 	case 's', 'y':
 		delimiter := r.next()
-		r.delimited(delimiter, r.brackets && letter == 's')
+		r.delimited(delimiter, letter == 's')
 		r.delimited(delimiter, false)
 		if letter == 's' && strings.Contains(r.skip("gpiImMe0123456789 \t"), "e") {
 			r.actions = append(r.actions, sedAction{letter: 'e'})
@@ -141,7 +125,8 @@ func (r *sedReader) command(letter byte) {
 	}
 }
 
-// delimited reads up to and past an unescaped delimiter.
+// delimited reads up to and past a delimiter that is not escaped, nor between
+// the brackets of a regexp.
 func (r *sedReader) delimited(delimiter byte, brackets bool) {
 	r.broken = r.broken || delimiter == '\\' || delimiter == '\n' || delimiter > '~'
 	for !r.broken {

@@ -3,6 +3,7 @@ package shell
 import (
 	"errors"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -29,6 +30,7 @@ const (
 	rerunCost = 16   // a byte of script that is read a second time
 
 	maxEffects = 10_000 // of each Op: the caller resolves every path
+	manyParts  = 10_000 // past these, a command that is repeated is listed only once
 )
 
 // splitter walks a script as a shell would, and collects its parts.
@@ -41,6 +43,7 @@ type splitter struct {
 	src    string // the script that positions refer to
 	stdin  input
 	jumps  []state // where break, continue and return left from
+	fed    bool    // inside a script that its shell reads from standard input
 	remote bool    // inside a command for another machine
 
 	functions map[string][]*function
@@ -51,9 +54,11 @@ type splitter struct {
 
 	calls   int // how many functions are running
 	depth   int
+	passed  int // bytes and words that one command has handed to another
 	left    int // of the budget
 	effects [Send + 1]int
-	seen    map[effect]int // the parts of the current command
+	seen    map[effect]int  // the parts of the current command
+	listed  map[string]bool // the commands past manyParts
 	doubted map[string]bool
 }
 
@@ -99,6 +104,31 @@ func (s *splitter) spend(cost int) bool {
 		s.doubt("the command expands to more than gate will follow")
 	}
 	return s.left >= 0
+}
+
+// handOver accounts for a script or a list of words that one command gives to
+// another. It has its own allowance, so that no glob can hide what a later
+// wrapper runs.
+func (s *splitter) handOver(size int) bool {
+	s.passed += size
+	return s.passed <= MaxBytes || s.spend(budget+1)
+}
+
+// dropRepeat forgets a command that has added only itself to a very long list
+// which holds it already.
+func (s *splitter) dropRepeat(from int) {
+	if from < manyParts || len(s.parts) != from+1 {
+		return
+	}
+	part := s.parts[from]
+	key := part.String() + "\x00" + part.Dir + "\x00" + part.Doubt + strconv.FormatBool(part.Free)
+	if s.listed[key] {
+		s.parts = s.parts[:from]
+	} else if s.listed == nil {
+		s.listed = map[string]bool{key: true}
+	} else {
+		s.listed[key] = true
+	}
 }
 
 // nested runs f one level deeper.

@@ -20,7 +20,7 @@ func (c *call) requests() {
 	}
 	for _, w := range c.values(upload) {
 		// As in @file, name@file, name=@file;type=x and name=<file.
-		if i := strings.IndexAny(w.Text, "@<"); i >= 0 && !strings.ContainsAny(w.Text[:i], " {") {
+		if i := strings.IndexAny(w.Text, "@<"); i >= 0 && (strings.HasSuffix(w.Text[:i], "=") || !strings.ContainsAny(w.Text[:i], ":{")) {
 			names, _, _ := strings.Cut(w.Text[i+1:], ";")
 			for name := range strings.SplitSeq(names, ",") {
 				c.effectsOf(read, w.with(strings.Trim(name, `"`)))

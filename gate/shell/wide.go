@@ -10,7 +10,7 @@ import (
 // its base name, the subcommand as first operand, and the other words anywhere.
 // It is in doubt if that depends on a word that is known only at run time.
 func (p Pattern) Wide(part Part) (fits, doubt bool) {
-	if part.Op != Run || len(part.Words) == 0 || len(p.words) == 0 {
+	if part.Op != Run || len(part.Words) == 0 || len(p.words) == 0 || part.Words[0].is(assignment) {
 		return false, false
 	}
 	name, words := strings.ToLower(path.Base(part.Words[0].Text)), part.Words[1:]
@@ -45,7 +45,7 @@ func hasSubcommand(entry *program, words []Word, want, home string) (fits, doubt
 	for i, mayBeValue := 0, false; i < len(words); i++ {
 		w := words[i]
 		doubt = doubt || w.is(wild)
-		if isOption(w.Text) || strings.HasPrefix(w.Text, "+") && !matches(want, w.Text) { // as in cargo +nightly
+		if isOption(w.Text) || isSetting(w.Text) && !matches(want, w.Text) {
 			mayBeValue = isOption(w.Text) && !strings.Contains(w.Text, "=")
 			if entry != nil {
 				if o, exact := entry.option(w.Text); exact {
@@ -66,6 +66,9 @@ func hasSubcommand(entry *program, words []Word, want, home string) (fits, doubt
 	return false, doubt
 }
 
+// isSetting reports whether a word is like those in cargo +nightly and make V=1.
+func isSetting(text string) bool { return strings.HasPrefix(text, "+") || strings.Contains(text, "=") }
+
 func wordFits(want, got, home string) bool {
 	for _, prefix := range [...]string{"~", "$HOME"} {
 		if rest, ok := strings.CutPrefix(want, prefix); ok && home != "" && (rest == "" || rest[0] == '/') {
@@ -84,12 +87,15 @@ type spelled struct {
 }
 
 func spellings(entry *program, words []Word) spelled {
-	given := spelled{words: words, bundles: entry == nil || !entry.traits.has(unbundled)}
+	given := spelled{words: slices.Clip(words), bundles: entry == nil || !entry.traits.has(unbundled)}
 	for entry != nil && given.bundles {
 		a := entry.scan(words)
 		for _, u := range a.uses {
 			given.options = append(given.options, strings.Split(u.group, ",")...)
 			given.options = append(given.options, u.name+"="+u.value.Text)
+			if u.value.Text != "" {
+				given.words = append(given.words, u.value)
+			}
 		}
 		given.strange = slices.Concat(given.strange, a.strange, a.negated)
 		entry, words = a.sub, a.rest

@@ -29,6 +29,9 @@ func (s *splitter) fields(words []*syntax.Word) []Word {
 			s.doubt("braces build the name of a variable in " + brief(s.typed(word)))
 		}
 		for _, choice := range choices {
+			if len(choices) > 1 && strings.Contains(choice, "=~") {
+				choice = markQuote + choice // bash no longer takes it for an assignment
+			}
 			for field := range strings.SplitSeq(s.tildes(choice), markBreak) {
 				if strings.ReplaceAll(field, markVariable, "") != "" {
 					fields = append(fields, s.glob(field)...)
@@ -151,7 +154,7 @@ func (s *splitter) counts(stmt *syntax.Stmt) bool {
 		stmt = pipe.Y
 	}
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) != 2 || call.Args[0].Lit() != "wc" || s.functions["wc"] != nil {
+	if !ok || len(call.Args) != 2 || call.Args[0].Lit() != "wc" {
 		return false
 	}
 	for _, r := range stmt.Redirs {
@@ -167,6 +170,9 @@ func (s *splitter) tildes(built string) string {
 	head := ""
 	if name, value, ok := strings.Cut(built, "="); ok && syntax.ValidName(name) {
 		head, built = name+"=", value
+		if strings.Contains(value, ":~") { // bash expands these too, and other shells do not
+			return head + markUnknown + built
+		}
 	} else if ok && name == "" && syntax.ValidName(value) {
 		return markUnknown + built // zsh turns =ls into the path of ls
 	}
@@ -178,7 +184,7 @@ func (s *splitter) tildes(built string) string {
 	b.WriteString(head)
 	switch {
 	case user == "" && s.env.Home != "":
-		b.literal(s.env.Home)
+		b.expansion(s.lookup("HOME", s.env.Home), true)
 	case user == "+" && s.dir() != "":
 		b.literal(s.dir())
 	case strings.Contains(user, markQuote) || strings.Contains(user, `\`):

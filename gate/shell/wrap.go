@@ -14,9 +14,9 @@ func (c *call) runRest() {
 	switch {
 	case c.roles.has(noRun):
 		c.parts[c.part].Free = c.parts[c.part].Free && c.roles.has(inert)
-	case c.program.listed("kind", "shell"):
+	case c.roles.has(isShell):
 		c.shell()
-	case c.program.name == "xargs":
+	case c.program.kind == "xargs":
 		c.xargs()
 	case c.restRole.has(ownerCommand):
 		c.needKnown(c.rest[:1])
@@ -26,7 +26,10 @@ func (c *call) runRest() {
 	case c.restRole.has(line):
 		c.child(join(c.rest), nil)
 	case len(c.rest) > 0:
-		c.wrapped(c.rest)
+		from := len(c.parts)
+		if c.wrapped(c.rest); c.roles.has(quiet) {
+			excuse(c.parts[from:min(from+1, len(c.parts))])
+		}
 	case c.roles.has(interactive) && !c.roles.has(line):
 		c.scriptFromInput()
 	case c.roles.has(assigns): // env alone prints the environment
@@ -35,7 +38,9 @@ func (c *call) runRest() {
 }
 
 func (c *call) wrapped(words []Word) {
-	c.nested(func() { c.isolated(func() { c.run(words) }) })
+	if c.handOver(len(words)) {
+		c.nested(func() { c.isolated(func() { c.run(words) }) })
+	}
 }
 
 // child judges code that a new shell runs, with args as $0, $1 and so on.
@@ -85,14 +90,28 @@ func (c *call) scriptFromInput() {
 	if !in.given {
 		c.doubt(c.program.name + " reads its script from a pipe or terminal")
 	}
-	c.stdin = input{}
+	fed := c.fed
+	c.stdin, c.fed = input{}, true
 	c.child(in.text, nil)
-	c.stdin = in
+	c.stdin, c.fed = in, fed
+}
+
+// checkFeed doubts a command that may take a few bytes from the script that its
+// shell is reading: "read -n1" turns a comment on the next line into a command.
+func (c *call) checkFeed() {
+	if !c.fed || c.stdin.piped || c.stdin.given {
+		return
+	}
+	takes := c.roles.has(keyed) || slices.ContainsFunc(c.program.operands, func(r roles) bool { return r.has(read | varName) })
+	named := c.roles.has(here) || len(c.values(read)) > 0
+	if takes && !named || slices.ContainsFunc(c.values(read), func(w Word) bool { return w.Text == "-" || strings.HasPrefix(w.Text, "/dev/") }) {
+		c.doubt(c.program.name + " may read from the script that it is part of")
+	}
 }
 
 // xargs runs its command with words that come from its input.
 func (c *call) xargs() {
-	words := slices.Clone(c.rest)
+	words := append(make([]Word, 0, len(c.rest)+1), c.rest...)
 	if len(words) == 0 {
 		words = []Word{{Text: "echo"}}
 	}
