@@ -1,0 +1,294 @@
+package gate
+
+import (
+	"slices"
+	"strings"
+
+	"gate/gate/shell"
+)
+
+// truth is ordered so that min is "and" and max is "or".
+type truth int8
+
+const (
+	no truth = iota
+	unsure
+	yes
+)
+
+func truthOf(b bool) truth {
+	if b {
+		return yes
+	}
+	return no
+}
+
+// memo keeps what was read from a part, since many rows may ask for the same.
+type memo struct {
+	fields []*field
+	truths map[reading]truth // of a command line, which each of its parts asks about
+}
+
+type reading struct {
+	clause *clause
+	wide   bool
+}
+
+// field reads a name from the part's payload, with what gate knows about it.
+func (pt *part) field(name string, wide bool) *field {
+	for _, f := range pt.memo.fields {
+		if f.name == name && f.wide == wide {
+			return f
+		}
+	}
+	var f field
+	switch p := pt.payload; {
+	case name == "text":
+		f = p.allText(wide)
+	case name == "to":
+		f = p.recipients(wide)
+	case name == "host":
+		f = hosts(*pt.field("url", wide))
+		if wide && len(f.values) == 0 && !f.unreadable {
+			f = p.field(name, wide)
+		}
+	case wide && p.isScalar(0) && (name == "path" && strings.HasPrefix(pt.kind, "file.") || name == "url" && strings.HasPrefix(pt.kind, "web.")):
+		// Plain text given to one of these kinds is most likely its subject.
+		if f.gaps = strings.TrimSpace(p.scalar(0)) == ""; !f.gaps {
+			f.values = []value{{text: strings.TrimSpace(p.scalar(0))}}
+		}
+	default:
+		f = p.field(name, wide)
+	}
+	if len(f.values) == 0 && !f.unreadable {
+		return &absent
+	}
+	kept := f
+	kept.name, kept.wide = name, wide
+	pt.memo.fields = append(pt.memo.fields, &kept)
+	return &kept
+}
+
+// absent is every field that a payload does not have. It is never changed.
+var absent = field{gaps: true, located: true}
+
+// test says whether a clause holds for a part, in one of the two readings.
+func (s *Subject) test(c *clause, pt *part, wide bool) truth {
+	switch {
+	case c.op == opRuns:
+		return s.runs(c, pt, wide)
+	case pt.line == nil:
+		return s.testPayload(c, pt, wide)
+	}
+	ofCommand := c.field == "command" || c.field == "text"
+	switch {
+	case pt.kind == KindShell && !ofCommand, wide && c.field == "command" && pt.kind != KindShell:
+		return s.testLine(c, pt.line, wide)
+	case wide && ofCommand:
+		return max(s.testPayload(c, pt, wide), s.testLine(c, pt.line, wide))
+	}
+	return s.testPayload(c, pt, wide)
+}
+
+func (s *Subject) testLine(c *clause, line *part, wide bool) truth {
+	t, known := line.memo.truths[reading{c, wide}]
+	if !known {
+		if line.memo.truths == nil {
+			line.memo.truths = map[reading]truth{}
+		}
+		t = s.testPayload(c, line, wide)
+		line.memo.truths[reading{c, wide}] = t
+	}
+	return t
+}
+
+func (s *Subject) runs(c *clause, pt *part, wide bool) truth {
+	if pt.source == nil || pt.source.Op != shell.Run || c.not && pt.free {
+		return no
+	}
+	// What a row leaves out is read the other way, so that "not" never loosens it.
+	t := no
+	for _, command := range c.compiled.commands {
+		if wide == c.not {
+			t = max(t, truthOf(command.Narrow(*pt.source, s.env())))
+		} else if fits, doubt := command.Wide(*pt.source); fits {
+			t = yes
+		} else if doubt {
+			t = max(t, unsure)
+		}
+	}
+	if c.not {
+		return yes - t
+	}
+	return t
+}
+
+func (s *Subject) env() shell.Env {
+	return shell.Env{Dir: s.place.Root, Home: s.place.Home, Files: s.place.Files}
+}
+
+func (s *Subject) testPayload(c *clause, pt *part, wide bool) truth {
+	switch {
+	case c.op == opOnly:
+		return truthOf(pt.payload.only(c.values) != c.not)
+	case c.op == opMissing:
+		return missing(c, pt, wide)
+	case c.field == "text" && (c.op == opHas || c.op == opMatches):
+		// The text is one value, and its keys count wherever that is stricter.
+		f := pt.field("text", wide != c.not)
+		return truthOf(c.inText(f, wide != c.not) != c.not)
+	}
+	f := pt.field(c.field, wide)
+	t := truthOf(!wide)
+	count := func(u truth) {
+		if c.not {
+			u = yes - u
+		}
+		if wide {
+			t = max(t, u)
+		} else {
+			t = min(t, u)
+		}
+	}
+	if c.field == "path" && !c.op.compares() || c.op == opUnder {
+		s.testPaths(c, pt, f, wide, count)
+	} else {
+		for i := range f.values {
+			count(c.passes(&f.values[i], wide != c.not))
+		}
+	}
+	switch needsValue := c.not || c.op.compares(); {
+	case f.unreadable || f.gaps && needsValue:
+		count(unsure)
+	case f.gaps:
+		count(no)
+	}
+	return t
+}
+
+func (s *Subject) testPaths(c *clause, pt *part, f *field, wide bool, count func(truth)) {
+	locations := s.place.locations(pt, f)
+	if len(locations) == 0 {
+		return
+	}
+	targets, broad := s.targetsOf(c), wide != c.not
+	for _, l := range locations {
+		forms := l.real
+		if wide || c.not {
+			forms = l.all
+		}
+		for _, name := range forms {
+			if targets == nil {
+				count(c.passes(&value{text: name}, broad))
+				continue
+			}
+			count(truthOf(slices.ContainsFunc(targets, func(t target) bool {
+				return t.holds(name, c.op == opUnder, wide || c.not) || broad && pt.recursive && t.below(name, c.op == opUnder, &s.place)
+			})))
+		}
+	}
+}
+
+func (s *Subject) targetsOf(c *clause) []target {
+	targets, known := s.targets[c]
+	if !known && (c.op == opUnder || c.op == opEquals) {
+		for _, value := range c.values {
+			targets = append(targets, s.place.target(value))
+		}
+		if s.targets == nil {
+			s.targets = map[*clause][]target{}
+		}
+		s.targets[c] = targets
+	}
+	return targets
+}
+
+// passes tests one value. A broad test also sees through disguises.
+func (c *clause) passes(v *value, broad bool) truth {
+	switch c.op {
+	case opEquals:
+		return truthOf(slices.ContainsFunc(c.values, func(want string) bool { return v.equals(want, broad) }))
+	case opHas:
+		return truthOf(slices.ContainsFunc(c.values, func(phrase string) bool { return strings.Contains(v.folded(), phrase) }))
+	case opMatches:
+		re := c.compiled.regexp()
+		return truthOf(re.MatchString(v.text) || broad && !ascii(v.text) && re.MatchString(unmask(v.text)))
+	}
+	n, ok := parseNumber(v.text)
+	bound, _ := parseNumber(c.values[0])
+	order, comparable := n.compare(bound)
+	if !ok || !comparable {
+		return unsure
+	}
+	return truthOf(order < 0 && c.op <= opAtMost || order > 0 && c.op >= opMore || order == 0 && (c.op == opAtMost || c.op == opAtLeast))
+}
+
+func (v *value) folded() string {
+	if v.fold == "" {
+		v.fold = fold(v.text)
+	}
+	return v.fold
+}
+
+func (v *value) equals(want string, broad bool) bool {
+	if v.number || broad {
+		if n, ok := parseNumber(want); ok {
+			if m, ok := parseNumber(v.text); ok {
+				order, comparable := n.compare(m)
+				return order == 0 && comparable
+			}
+		}
+	}
+	if broad {
+		return Glob(fold(want), strings.TrimSpace(v.folded()))
+	}
+	return strings.EqualFold(want, v.text) || strings.Contains(want, "*") && Glob(strings.ToLower(want), strings.ToLower(v.text))
+}
+
+// inText searches all of a payload's text. A phrase cannot span two strings.
+func (c *clause) inText(f *field, broad bool) bool {
+	if c.op == opMatches && !broad {
+		all := make([]string, len(f.values))
+		for i, v := range f.values {
+			all[i] = v.text
+		}
+		return c.compiled.regexp().MatchString(strings.Join(all, "\n"))
+	}
+	for i := range f.values {
+		if c.passes(&f.values[i], broad) == yes {
+			return true
+		}
+	}
+	return false
+}
+
+func missing(c *clause, pt *part, wide bool) truth {
+	f := pt.field(c.field, false)
+	some, all := f.gaps, true
+	for _, v := range f.values {
+		empty := strings.TrimSpace(unmask(v.text)) == ""
+		some, all = some || empty, all && empty
+	}
+	if f.unreadable {
+		pt.payload.find(0, c.field, func(at int) { some = some || pt.payload.nodes[at].kind == '{' && !pt.payload.hasChildren(at) })
+		all = false
+	}
+	switch {
+	case wide == c.not && c.not:
+		return truthOf(!all || len(pt.field(c.field, true).values) > len(f.values))
+	case wide == c.not:
+		return truthOf(all)
+	}
+	return truthOf(some != c.not)
+}
+
+func (p *payload) hasChildren(at int) bool { return int(p.nodes[at].end) > at+1 }
+
+func (p *payload) only(fields []string) bool {
+	for child := range p.children(0) {
+		if !slices.Contains(fields, strings.ToLower(p.key(child))) {
+			return false
+		}
+	}
+	return p.nodes[0].kind == '{'
+}

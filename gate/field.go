@@ -1,0 +1,208 @@
+package gate
+
+import (
+	"net/url"
+	"slices"
+	"strings"
+)
+
+// field is what a payload holds under one name.
+type field struct {
+	values     []value
+	gaps       bool // the name is absent, at least in one element of a list
+	unreadable bool // it also holds something that cannot be read as asked
+
+	name      string
+	wide      bool
+	located   bool
+	locations []location // of the values, once they have been asked for as paths
+}
+
+type value struct {
+	text   string
+	number bool   // written as a JSON number
+	fold   string // of text, once it has been asked for
+}
+
+// find visits the values at a dotted path below a node. Lists are flattened.
+// It reports whether the path, on any branch, led nowhere.
+func (p *payload) find(at int, path string, visit func(at int)) (gaps bool) {
+	kind, found := p.nodes[at].kind, false
+	if path == "" && (kind == '{' || p.isScalar(at)) {
+		visit(at)
+		return false
+	}
+	for child := range p.children(at) {
+		rest, ok := path, true
+		if kind == '{' {
+			rest, ok = cutKey(path, p.key(child))
+		}
+		if ok {
+			found, gaps = true, p.find(child, rest, visit) || gaps
+		}
+	}
+	return gaps || !found
+}
+
+// findDeep is find from every depth at once.
+func (p *payload) findDeep(path string, visit func(at int)) (gaps bool) {
+	for at := range p.nodes {
+		if rest, ok := cutKey(path, p.key(at)); ok {
+			gaps = p.find(at, rest, visit) || gaps
+		}
+	}
+	return gaps
+}
+
+// cutKey takes a key off the front of a path. A key may itself hold dots.
+func cutKey(path, key string) (rest string, ok bool) {
+	if !ascii(key) {
+		key = fold(key)
+	}
+	if key == "" || len(key) > len(path) || !strings.EqualFold(path[:len(key)], key) {
+		return "", false
+	}
+	if len(key) == len(path) {
+		return "", true
+	}
+	return strings.CutPrefix(path[len(key):], ".")
+}
+
+// field reads a path: narrowly at that very place, or widely at any depth and
+// down into objects.
+func (p *payload) field(path string, wide bool) (f field) {
+	next := 0 // values before it have been taken, by way of an object around them
+	add := func(at int) {
+		f.unreadable = f.unreadable || !p.isScalar(at)
+		if !wide && !p.isScalar(at) {
+			return
+		}
+		start := max(at, next)
+		if p.isScalar(at) {
+			start = at
+		} else {
+			next = max(next, int(p.nodes[at].end))
+		}
+		for leaf := start; leaf < int(p.nodes[at].end); leaf++ {
+			if p.isScalar(leaf) {
+				f.values = append(f.values, value{text: p.scalar(leaf), number: p.nodes[leaf].kind == '0'})
+			}
+		}
+	}
+	f.gaps = p.find(0, path, add)
+	if wide {
+		partial := f.gaps && len(f.values) > 0
+		f, next = field{}, 0
+		f.gaps = p.findDeep(path, add) || partial || len(f.values) == 0
+	}
+	return f
+}
+
+// allText returns every scalar in the payload, and its keys too if asked.
+func (p *payload) allText(keys bool) (f field) {
+	for at := range p.nodes {
+		if key := p.key(at); keys && !p.made && key != "" {
+			f.values = append(f.values, value{text: key})
+		}
+		if p.isScalar(at) && p.scalar(at) != "" {
+			f.values = append(f.values, value{text: p.scalar(at)})
+		}
+	}
+	if p.raw != "" {
+		f.values = append(f.values, value{text: p.raw})
+	}
+	return f
+}
+
+var recipientKeys = []string{"to", "cc", "bcc", "recipient", "recipients", "participants", "attendees", "email", "emails"}
+
+// recipients returns every address, at any depth. Read narrowly, at least one
+// must be at the top.
+func (p *payload) recipients(wide bool) (f field) {
+	for _, key := range recipientKeys {
+		p.findDeep(key, func(at int) {
+			if p.isScalar(at) {
+				f.addAddresses(p.scalar(at))
+				return
+			}
+			// An object holds names and roles beside the address.
+			before := len(f.values)
+			for leaf := at; leaf < int(p.nodes[at].end); leaf++ {
+				if p.isScalar(leaf) && strings.Contains(p.scalar(leaf), "@") {
+					f.addAddresses(p.scalar(leaf))
+				}
+			}
+			f.unreadable = f.unreadable || len(f.values) == before
+		})
+	}
+	top := false
+	for _, key := range recipientKeys {
+		p.find(0, key, func(int) { top = true })
+	}
+	f.gaps = len(f.values) == 0 || !top && !wide
+	return f
+}
+
+// addAddresses adds the addresses in a header such as `"Doe, Ann" <a@x>, b@y`.
+// An item with no @, such as a phone number or a channel, stands whole.
+func (f *field) addAddresses(header string) {
+	header = unmask(header)
+	pieces := strings.Split(header, `"`)
+	if len(pieces)%2 == 1 && !strings.Contains(header, `"@`) && !strings.Contains(header, `\`) {
+		for i := 1; i < len(pieces); i += 2 {
+			// Quotes hold a display name only if an address in brackets follows.
+			if strings.HasPrefix(strings.TrimSpace(pieces[i+1]), "<") {
+				pieces[i] = ""
+			}
+		}
+	} else {
+		f.unreadable = true
+	}
+	for item := range strings.FieldsFuncSeq(strings.Join(pieces, " "), oneOf(",;\r\n")) {
+		if !strings.Contains(item, "@") {
+			if _, inside, ok := strings.Cut(item, "<"); ok {
+				item = strings.TrimRight(inside, "> ")
+			}
+			if item = strings.TrimSpace(item); item != "" {
+				f.values = append(f.values, value{text: item})
+			}
+			continue
+		}
+		for address := range strings.FieldsFuncSeq(item, oneOf(" \t<>()")) {
+			if strings.Contains(address, "@") {
+				address = strings.TrimRight(strings.TrimPrefix(address, "mailto:"), ".")
+				f.values = append(f.values, value{text: address})
+				// These can route mail past the domain that the address ends in.
+				f.unreadable = f.unreadable || strings.Count(address, "@") > 1 || strings.ContainsAny(address, "%!\x00")
+			}
+		}
+	}
+}
+
+func oneOf(set string) func(rune) bool {
+	return func(r rune) bool { return strings.ContainsRune(set, r) }
+}
+
+// hosts replaces each URL in f with its host.
+func hosts(urls field) field {
+	f := field{gaps: urls.gaps, unreadable: urls.unreadable}
+	for _, link := range urls.values {
+		text := strings.TrimSpace(link.text)
+		if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.ContainsAny(scheme, `/?#@.\`) {
+			text = rest
+		}
+		if end := strings.IndexAny(text, "/?#"); end >= 0 {
+			text = text[:end]
+		}
+		// Clients disagree on whether a backslash ends the host, so both readings count.
+		for _, authority := range slices.Compact([]string{text, strings.Split(text, `\`)[0]}) {
+			parsed, err := url.Parse("//" + strings.ReplaceAll(unmask(authority), "。", "."))
+			if err != nil || parsed.Hostname() == "" || strings.HasSuffix(authority, ":") {
+				f.unreadable = true
+				continue
+			}
+			f.values = append(f.values, value{text: strings.TrimSuffix(parsed.Hostname(), ".")})
+		}
+	}
+	return f
+}
