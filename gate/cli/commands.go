@@ -1,0 +1,29 @@
+package cli
+
+// commands lists them all, in the order that help shows.
+func commands() []command {
+	return []command{
+		checkCommand(),
+		takeCommand(),
+		runCommand(),
+		proposeCommand(),
+		explainCommand(),
+		lintCommand(),
+
+		helpCommand(),
+
+		initCommand(),
+		pendingCommand(),
+		approveCommand(),
+		rejectCommand(),
+		editCommand(),
+		grantCommand(),
+		revokeCommand(),
+
+		logCommand(),
+		statsCommand(),
+		diffCommand(),
+
+		completionCommand(),
+	}
+}
