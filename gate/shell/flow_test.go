@@ -133,6 +133,7 @@ func TestFunctionsAliasesAndTraps(t *testing.T) {
 		f() { f; }; f  => [f]; [f]; ?
 		v=1; f() { local v=2; echo $v; }; f; echo $v  => [v=1]; [f]; [local v=2]; echo 2; echo $v
 		alias l='a; b'  => alias 'l=a; b'?; a; b
+		() { a; }  => ?; a
 		alias  => alias
 		trap a EXIT; b  => trap a EXIT; b; a
 		trap a sigint DEBUG  => trap a sigint DEBUG?; a

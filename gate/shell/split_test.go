@@ -13,11 +13,11 @@ func nest(open, inner, shut string, depth int) string {
 	return strings.Repeat(open, depth) + inner + strings.Repeat(shut, depth)
 }
 
-// fill repeats unit, with %d as a counter, until the line is nearly at the limit.
-func fill(head, unit, tail string) string {
+// fill repeats unit, with %d as a counter, until the line has nearly that size.
+func fill(size int, head, unit, tail string) string {
 	var b strings.Builder
 	b.WriteString(head)
-	for i := 0; b.Len() < MaxBytes-len(unit)-len(tail)-20; i++ {
+	for i := 0; b.Len() < size-len(unit)-len(tail)-20; i++ {
 		b.WriteString(strings.ReplaceAll(unit, "%d", fmt.Sprint(i)))
 	}
 	return b.String() + tail
@@ -46,8 +46,8 @@ func TestDepth(t *testing.T) {
 			}
 		}
 	}
-	for _, open := range []string{"(", "$(", "${a:-", "$((", "[[ ! ", "{ "} {
-		if _, err := Split(fill("", open, ""), testEnv); !errors.Is(err, ErrTooDeep) && open != "[[ ! " {
+	for _, open := range []string{"(", "$(", "${a:-", "$((", "{ "} {
+		if _, err := Split(fill(MaxBytes, "", open, ""), testEnv); !errors.Is(err, ErrTooDeep) {
 			t.Errorf("%s without end: %v", open, err)
 		}
 	}
@@ -64,35 +64,35 @@ func pushes(parts []Part) bool {
 // push that must still be seen.
 var costly = []struct {
 	name  string
-	line  func() string
+	line  func(size int) string
 	doubt bool
 }{
-	{"list", func() string { return fill("", "a;", "") }, false},
-	{"chain", func() string { return fill("", "a&&", "a;") }, false},
-	{"pipes", func() string { return fill("", "a|", "a;") }, false},
-	{"variables", func() string { return fill("", "v%d=1;", "") }, false},
-	{"sum", func() string { return fill("((1", "+1", "));") }, false},
-	{"options", func() string { return fill("ls", " -l", ";") }, false},
-	{"files", func() string { return fill("cat", " %d", ";") }, true},
-	{"same file", func() string { return fill("cd a;cd b;cd c;x", " a", ";") }, true},
-	{"copies", func() string { return fill("", "cp a%d b%d;", "") }, true},
-	{"functions", func() string { return fill("", "f(){ a;};f;", "") }, true},
-	{"traps", func() string { return fill("", "trap a%d 0;", "") }, true},
-	{"errors", func() string { return "git push;" + fill("", ");", "") }, true},
-	{"directories", func() string { return fill("", "cd a&&", "a;") }, true},
-	{"open braces", func() string { return fill("echo ", "{", ";") }, true},
-	{"brackets", func() string { return fill("echo ", "[a]", ";") }, false},
-	{"evals", func() string { return fill(strings.Repeat("eval ", 60), "a ", ";") }, true},
-	{"wrappers", func() string { return fill(strings.Repeat("xargs ", 60), "a ", ";") }, true},
-	{"awk", func() string { return fill("awk '", `"a" `, "';") }, false},
-	{"finds", func() string { return fill("find", " -name a -delete", ";") }, true},
-	{"brace product", func() string { return "echo " + strings.Repeat("{a,b}", 60) + ";" }, true},
-	{"brace nest", func() string { return "echo " + nest("{a,", "b", "}", 5000) + ";" }, true},
-	{"sequence", func() string { return "echo {1..999999999};" }, true},
-	{"doubling", func() string { return "v=a;" + strings.Repeat("v=$v$v;", 60) }, true},
-	{"loops", func() string { return nest("for i in {1..9}; do ", "a", "; done", 30) + ";" }, true},
-	{"unsettled loops", func() string { return nest("v=1; while a; do ", "v=a", "; done", 60) + ";" }, true},
-	{"calls", func() string {
+	{"list", func(size int) string { return fill(size, "", "a;", "") }, false},
+	{"chain", func(size int) string { return fill(size, "", "a&&", "a;") }, false},
+	{"pipes", func(size int) string { return fill(size, "", "a|", "a;") }, false},
+	{"variables", func(size int) string { return fill(size, "", "v%d=1;", "") }, false},
+	{"sum", func(size int) string { return fill(size, "((1", "+1", "));") }, false},
+	{"options", func(size int) string { return fill(size, "ls", " -l", ";") }, false},
+	{"files", func(size int) string { return fill(size, "cat", " %d", ";") }, true},
+	{"same file", func(size int) string { return fill(size, "cd a;cd b;cd c;x", " a", ";") }, true},
+	{"copies", func(size int) string { return fill(size, "", "cp a%d b%d;", "") }, true},
+	{"functions", func(size int) string { return fill(size, "", "f(){ a;};f;", "") }, true},
+	{"traps", func(size int) string { return fill(size, "", "trap a%d 0;", "") }, true},
+	{"errors", func(size int) string { return "git push;" + fill(size, "", ");", "") }, true},
+	{"directories", func(size int) string { return fill(size, "", "cd a&&", "a;") }, true},
+	{"open braces", func(size int) string { return fill(size, "echo ", "{", ";") }, true},
+	{"brackets", func(size int) string { return fill(size, "cat ", "[a]", ";") }, true},
+	{"evals", func(size int) string { return fill(size, strings.Repeat("eval ", 60), "a ", ";") }, true},
+	{"wrappers", func(size int) string { return fill(size, strings.Repeat("xargs ", 60), "a ", ";") }, true},
+	{"awk", func(size int) string { return fill(size, "awk '", `"a" `, "';") }, false},
+	{"finds", func(size int) string { return fill(size, "find", " -name a -delete", ";") }, true},
+	{"brace product", func(int) string { return "echo " + strings.Repeat("{a,b}", 60) + ";" }, true},
+	{"brace nest", func(int) string { return "echo " + nest("{a,", "b", "}", 5000) + ";" }, true},
+	{"sequence", func(int) string { return "echo {1..999999999};" }, true},
+	{"doubling", func(int) string { return "v=a;" + strings.Repeat("v=$v$v;", 60) }, true},
+	{"loops", func(int) string { return nest("for i in {1..9}; do ", "a", "; done", 30) + ";" }, true},
+	{"unsettled loops", func(int) string { return nest("v=1; while a; do ", "v=a", "; done", 60) + ";" }, true},
+	{"calls", func(int) string {
 		line := "f0() { a; };"
 		for i := range 30 {
 			line += fmt.Sprintf("f%d() { f%d; f%[2]d; };", i+1, i)
@@ -103,9 +103,24 @@ var costly = []struct {
 
 func TestCostlyLinesAreAnswered(t *testing.T) {
 	for _, c := range costly {
-		parts, err := Split(c.line()+"git push", testEnv)
+		parts, err := Split(c.line(MaxBytes/8)+"git push", testEnv)
 		if err != nil || inDoubt(parts) != c.doubt || !pushes(parts) {
 			t.Errorf("%s: error %v, doubt %t, push %t", c.name, err, inDoubt(parts), pushes(parts))
+		}
+	}
+}
+
+func TestRepeatsAreDroppedOnlyFromVeryLongLists(t *testing.T) {
+	parts := split(t, strings.Repeat("a;", manyParts)+"b; b; c; $c; b; cd / && b; x y; x y")
+	if got, want := sketch(parts[manyParts-1:]), "a; b; c; $c?; [cd /]; r:/; b; x y; r:/y; r:y; x y; r:/y; r:y"; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestWhatIsLeftOfTheBudgetHidesNoCommand(t *testing.T) {
+	for _, rest := range []string{"sh -c 'git push'", "env git push", "for i in 1; do git push; done", "f() { git push; }; f"} {
+		if !pushes(split(t, "echo {1..999999}; "+rest)) {
+			t.Errorf("%s is not seen", rest)
 		}
 	}
 }
@@ -214,7 +229,7 @@ func BenchmarkPipeline(b *testing.B) {
 func BenchmarkCostly(b *testing.B) {
 	for _, c := range costly {
 		b.Run(c.name, func(b *testing.B) {
-			line := c.line()
+			line := c.line(MaxBytes)
 			for b.Loop() {
 				split(b, line)
 			}

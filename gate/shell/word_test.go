@@ -58,6 +58,7 @@ func TestVariables(t *testing.T) {
 		echo $X "$?" $(a) ${#X} ${X%a} ${X[@]} ${X:1:2} ${X@Q}  => echo $X $? $(a) ${#X} ${X%a} ${X[@]} ${X:1:2} ${X@Q}
 		v='a b'; cat $v "$v"  => cat a b 'a b'
 		v=; cat $v "$v"  => cat ''
+		v=; $v  => v=
 		v=a w=$v; cat $w  => cat a
 		v='a  b'; w=$v; cat "$w"  => cat 'a  b'
 		v=~/a; cat $v  => cat /h/a
@@ -195,6 +196,7 @@ func TestValuesThatBashMayRun(t *testing.T) {
 		echo ${ x;}
 		echo "${x:-'$(a)'}"
 		echo ${x:-<(a)}
+		echo ${PATH[0]:=.}
 		[[ $x -eq 1 ]]
 		[[ 1 -lt x ]]
 		[[ -v $x ]]
@@ -215,6 +217,7 @@ func TestValuesThatBashMayRun(t *testing.T) {
 		for ((i = 0; i < 3; i++)); do echo $i; done
 		for i in 1 2; do echo $((i * 2)); done
 		n=$(a | wc -l); [ $n -gt 0 ] && [[ $n -gt $(wc -c <a) ]]
+		cat <<E⏎E
 		echo ${a[0]} ${a[*]} ${x:-'a b'} ${PIPESTATUS[0]}
 		[[ $x == a* && -v y && -n $x ]]
 		[ "$a" = "$b" ] || [ -z "$a" ] || test -f "$a" || [ $? -eq 0 ]
