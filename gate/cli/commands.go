@@ -19,6 +19,7 @@ func commands() []command {
 		editCommand(),
 		grantCommand(),
 		revokeCommand(),
+		serveCommand(),
 
 		logCommand(),
 		statsCommand(),

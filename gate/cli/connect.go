@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"gate/gate/engine"
+	"gate/gate/server"
 )
 
 func (a *app) policyFlag(flags *pflag.FlagSet) {
@@ -32,6 +33,10 @@ func (a *app) engine() (*engine.Engine, error) {
 	if err != nil {
 		return nil, err
 	}
+	return a.engineAt(dir)
+}
+
+func (a *app) engineAt(dir string) (_ *engine.Engine, err error) {
 	policy := flagOrEnv(a.policy, "GATE_POLICY")
 	if policy != "" {
 		policy, err = filepath.Abs(policy)
@@ -46,8 +51,15 @@ func flagOrEnv(value, variable string) string {
 	return os.Getenv(variable)
 }
 
-// checker is where the agent commands put their questions.
+// checker is where the agent commands put their questions: the server if one is named, whether or not it is up.
 func (a *app) checker() engine.Checker {
+	if remote() {
+		client, err := a.client()
+		if err != nil {
+			return unreachable{err}
+		}
+		return client
+	}
 	e, err := a.engine()
 	if err != nil {
 		return unreachable{err}
@@ -55,9 +67,30 @@ func (a *app) checker() engine.Checker {
 	return e
 }
 
-// unreachable answers every call with a fault.
+func remote() bool { return os.Getenv("GATE_SOCKET") != "" }
+
+func (a *app) client() (server.Client, error) {
+	if flagOrEnv(a.policy, "GATE_POLICY") != "" {
+		return server.Client{}, badCallf("a server answers from its own policy, so --policy and GATE_POLICY cannot go with GATE_SOCKET")
+	}
+	socket, err := filepath.Abs(os.Getenv("GATE_SOCKET"))
+	return server.Client{Socket: socket}, err
+}
+
+// linter is the engine that runs a policy's examples. They change nothing, so a server's client needs no home for it.
+func (a *app) linter() (*engine.Engine, error) {
+	if _, err := home(); err != nil && remote() {
+		return a.engineAt("/home/owner/.gate")
+	}
+	return a.engine()
+}
+
+// unreachable answers every call with a fault, or as a bad call.
 type unreachable struct{ cause error }
 
 func (u unreachable) Check(_ context.Context, call engine.Call) (engine.Answer, error) {
+	if _, bad := errors.AsType[badCall](u.cause); bad {
+		return engine.Answer{}, u.cause
+	}
 	return engine.Failed(call.Kind, u.cause), nil
 }

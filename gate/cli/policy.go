@@ -49,10 +49,12 @@ func (a *app) currentPolicy() (*gate.Policy, error) {
 		return e.Load(), nil
 	}
 	answer, err := a.await(engine.Call{Op: engine.OpPolicy}, 0)
-	if err == nil && answer.Policy == "" {
+	p := gate.Parse(answer.Policy, answer.Payload)
+	// The fault may be in the server or the file, where the text does not show it.
+	if answer.Fault != "" && (len(answer.Payload) == 0 || !p.Broken()) {
 		err = errors.New(answer.Fault)
 	}
-	return gate.Parse(answer.Policy, answer.Payload), err
+	return p, err
 }
 
 func lintCommand() command {
@@ -67,7 +69,7 @@ func lintCommand() command {
 				} else if len(args) == 1 {
 					a.policy = args[0]
 				}
-				e, err := a.engine()
+				e, err := a.linter()
 				if err != nil {
 					return err
 				} else if len(args) == 1 {

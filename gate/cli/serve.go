@@ -1,0 +1,72 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+
+	"github.com/spf13/pflag"
+
+	"gate/gate/engine"
+	"gate/gate/server"
+)
+
+// serving holds the flags of gate serve.
+type serving struct{ socket, group, domain, agent string }
+
+func serveCommand() command {
+	return command{
+		name: "serve", args: "--socket PATH", summary: "answer agents through a socket, and send you their cards", owner: true,
+		about: "Run it as a user of its own, and give agents GATE_SOCKET=PATH. They can then ask,\n" +
+			"but not reach the policy, the log, or a connector's credentials.",
+		setup: func(a *app, flags *pflag.FlagSet) func([]string) error {
+			var s serving
+			flags.StringVar(&s.socket, "socket", "", "listen at `PATH` ($GATE_SOCKET)")
+			flags.StringVar(&s.group, "group", "", "let in the members of `GROUP`, a name or a number")
+			flags.StringVar(&s.domain, "domain", "", "make every call in the domain `NAME` ($GATE_DOMAIN)")
+			flags.StringVar(&s.agent, "agent", "", "make every call as the agent `NAME` ($GATE_AGENT)")
+			return a.ownerAct(flags, 0, 0, func(e *engine.Engine, _ []string) (err error) {
+				if s.socket = flagOrEnv(s.socket, "GATE_SOCKET"); s.socket == "" {
+					return badCallf("name the socket\n  hint: gate serve --socket /run/gate/gate.sock")
+				} else if s.socket, err = filepath.Abs(s.socket); err != nil {
+					return err
+				}
+				return a.serve(e, s)
+			})
+		},
+	}
+}
+
+func (a *app) serve(e *engine.Engine, s serving) error {
+	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A closed stderr must not take the server with it.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	listener, err := server.Listen(s.socket, s.group)
+	if err != nil {
+		return err
+	}
+	srv := &server.Server{
+		Checker: e, Home: e.Store.Home, Domain: flagOrEnv(s.domain, "GATE_DOMAIN"), Agent: flagOrEnv(s.agent, "GATE_AGENT"),
+		Warn: a.warn, Alert: func(string) {},
+	}
+	if err := e.Announce(s.socket); err != nil {
+		srv.LogFailed(err.Error())
+	}
+	a.warnOfHome(e)
+	a.warn("serving on " + s.socket)
+	srv.Serve(ctx, listener)
+	return nil
+}
+
+func (a *app) warnOfHome(e *engine.Engine) {
+	if _, fault := e.PolicyText(); fault != "" {
+		a.warn(fault)
+	}
+	if info, err := os.Stat(e.Store.Home); err == nil && info.Mode().Perm()&0o077 != 0 {
+		a.warn(fmt.Sprintf("warning: other users can look into gate's home\n  hint: chmod 700 %s", e.Store.Home))
+	}
+}
