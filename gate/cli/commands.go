@@ -9,6 +9,7 @@ func commands() []command {
 		proposeCommand(),
 		explainCommand(),
 		lintCommand(),
+		mcpCommand(),
 
 		helpCommand(),
 
