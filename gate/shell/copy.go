@@ -75,6 +75,9 @@ func (c *call) copyOne(from, to Word, inside bool) {
 
 // land writes one copy, and remembers where it came from.
 func (c *call) land(from Word, place string, part Part) {
+	if c.roles.has(moves|links) && strings.HasPrefix(place, "/dev/") {
+		c.doubt(c.program.name + " would replace " + brief(place))
+	}
 	part.Op = Write
 	c.touchAs(part, Word{Text: place})
 	origins := c.places(from.Text)

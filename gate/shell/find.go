@@ -11,6 +11,7 @@ import (
 type search struct {
 	roots    []Word
 	names    []string // -name globs that all must match
+	size     int      // of all the names
 	depth    int
 	files    bool // -type f
 	branches bool // the expression is more than one chain of tests
@@ -20,7 +21,8 @@ type search struct {
 // find judges find, whose expression is not made of options.
 func (c *call) find() {
 	c.needKnown(c.words)
-	f, words := search{depth: -1}, c.words
+	f, words := search{depth: maxDepth(c.words)}, c.words
+	f.follows = slices.ContainsFunc(words, func(w Word) bool { return w.Text == "-follow" })
 	for len(words) > 0 && c.program.listed("leading", words[0].Text) {
 		f.follows = f.follows || words[0].Text == "-L"
 		words = words[1:]
@@ -64,7 +66,6 @@ func (c *call) primary(f *search, words []Word, negated bool) []Word {
 	if o.roles.has(doubtful) {
 		c.doubt("find " + name + " can do more than gate can follow")
 	}
-	f.follows = f.follows || o.roles.has(follows)
 	if o.roles.has(remove) {
 		c.findDelete(f)
 	}
@@ -80,19 +81,28 @@ func (c *call) primary(f *search, words []Word, negated bool) []Word {
 func (f *search) narrow(test, value string) {
 	switch test {
 	case "-name":
-		f.names = append(f.names, matchSyntax(value))
+		f.names, f.size = append(f.names, value), f.size+len(value)
 	case "-type":
 		f.files = f.files || value == "f"
-	case "-maxdepth":
-		if n, err := strconv.Atoi(value); err == nil {
-			f.depth = max(f.depth, n)
-		}
 	}
+}
+
+// maxDepth reads -maxdepth, which holds for the whole search wherever it stands.
+// It returns -1 unless that surely is the first thing after the roots.
+func maxDepth(words []Word) int {
+	i := slices.IndexFunc(words, func(w Word) bool { return isOption(w.Text) })
+	if i < 0 || i+1 == len(words) || words[i].Text != "-maxdepth" || slices.ContainsFunc(words[i+1:], func(w Word) bool { return w.Text == "-maxdepth" }) {
+		return -1
+	}
+	if n, err := strconv.Atoi(words[i+1].Text); err == nil {
+		return n
+	}
+	return -1
 }
 
 func (f *search) admits(entry Entry) bool {
 	return f.branches || (!f.files || !entry.Dir) && !slices.ContainsFunc(f.names, func(glob string) bool {
-		ok, err := path.Match(glob, entry.Name)
+		ok, err := path.Match(matchSyntax(glob), entry.Name)
 		return !ok && err == nil
 	})
 }
@@ -105,7 +115,7 @@ func (c *call) found(f *search) (words []Word) {
 				words = append(words, root)
 			}
 			c.walk(dir, root.Text, f.depth, func(name string, entry Entry) {
-				if c.spend(len(f.names)*entryCost) && f.admits(entry) {
+				if c.spend(len(f.names)+f.size) && f.admits(entry) {
 					words = append(words, root.with(name))
 				}
 			})
@@ -113,9 +123,18 @@ func (c *call) found(f *search) (words []Word) {
 	}
 	if len(words) == 0 || c.left < 0 || f.follows || c.remote {
 		// The command is judged even if it would run on nothing.
-		words = append(words, Word{Text: strings.TrimSuffix(f.roots[0].Text, "/") + "/{}", Unknown: len(words) > 0 || c.left < 0 || c.remote})
+		words = append(words, Word{Text: f.sample(), Unknown: f.follows || c.left < 0 || c.remote})
 	}
 	return words
+}
+
+// sample stands for the files that gate has not listed.
+func (f *search) sample() string {
+	name := "{}"
+	if len(f.names) > 0 {
+		name = f.names[0]
+	}
+	return strings.TrimSuffix(f.roots[0].Text, "/") + "/" + name
 }
 
 func (c *call) findDelete(f *search) {
@@ -145,7 +164,7 @@ func (c *call) findExec(f *search, o *option, words []Word) []Word {
 	c.stdin.given = false
 	if o.roles.has(chdir) { // it runs in each directory that it finds
 		defer func(was bool) { c.lost = was }(c.lost)
-		c.lost, found = true, []Word{unknownWord(strings.TrimSuffix(f.roots[0].Text, "/") + "/{}")}
+		c.lost, found = true, []Word{unknownWord(f.sample())}
 	} else if slices.ContainsFunc(template, func(w Word) bool { return strings.Contains(w.Text, "{}") }) {
 		found = c.found(f)
 	}

@@ -101,7 +101,7 @@ func (s *splitter) matchNames(dir, segment string, files bool) (names []string) 
 // matchSyntax rewrites a segment for path.Match. From a bracket that Match
 // would read in another way than a shell, the rest matches anything.
 func matchSyntax(segment string) string {
-	pattern := strings.NewReplacer(markQuote, "", markVariable, "").Replace(segment)
+	pattern := strings.ReplaceAll(strings.ReplaceAll(segment, markQuote, ""), markVariable, "")
 	var out strings.Builder
 	for {
 		open := indexBare(pattern, "[")

@@ -43,6 +43,8 @@ func (p *program) scan(words []Word) *arguments {
 			words = a.long(p, w, words[1:])
 		case !ended && isOption(w.Text):
 			words = a.bundle(p, w, words[1:], p.traits.has(apart))
+		case !ended && p.traits.has(isShell) && strings.HasPrefix(w.Text, "+"): // the same options, turned off
+			words = a.bundle(p, w, words[1:], true)
 		case a.operand(p, words):
 			words = words[1:]
 		default:

@@ -151,6 +151,7 @@ func TestWhatWritersWrite(t *testing.T) {
 		cp a.go  => w:a.go
 		mkdir n; cp a.go n  => [w:n/a.go] w:n
 		mv a.go b  => [d:a.go] w:a.go w:b
+		mv a.go /dev/null  => ? [d:a.go] w:a.go
 		mv sub /l  => W:/l/sub W:sub [D:sub]
 		ln -s /l/plain  => w:plain
 		ln /l/plain n  => w:/l/plain w:n

@@ -25,6 +25,8 @@ func (c *call) runRest() {
 		c.unmodelled(c.rest)
 	case c.restRole.has(line):
 		c.child(join(c.rest), nil)
+	case len(c.rest) > 0 && c.roles.has(line): // as in env -S git push
+		c.child(join(append(c.values(line), c.rest...)), nil)
 	case len(c.rest) > 0:
 		from := len(c.parts)
 		if c.wrapped(c.rest); c.roles.has(quiet) {

@@ -9,6 +9,7 @@ func TestWrappers(t *testing.T) {
 		env -- A=1 a  => [env -- A=1 a]; a
 		env  => env
 		env -S 'a b'  => env -S 'a b'?; a b
+		env -S a b  => [env -S a b]?; a; a b
 		/usr/bin/env a  => [/usr/bin/env a]; a
 		./env a  => ./env a; a
 		ENV a  => ENV a; a
@@ -67,6 +68,7 @@ func TestShells(t *testing.T) {
 	checkTable(t, commands, `
 		sh -c 'a; b'  => [sh -c 'a; b']; a; b
 		bash -euo pipefail -lc a  => [bash -euo pipefail -lc a]; a
+		bash +ex +o xtrace -oc pipefail a  => [bash +ex +o xtrace -oc pipefail a]; a
 		bash -c -- a  => [bash -c -- a]; a
 		/bin/zsh -c a  => [/bin/zsh -c a]; a
 		bash -c "$X"  => [bash -c $X]; ?; $X?
@@ -151,7 +153,7 @@ func TestFind(t *testing.T) {
 		find sub -name -delete  => R:sub
 		find sub -fprint a -fprint0 b -fls c -fprintf d -delete  => R:sub r:a r:b r:c r:d w:a w:b w:c w:d
 		find sub -name '*.go' -delete  => R:sub d:sub/c.go
-		find sub -name '*.rs' -delete  => R:sub d:sub/{}
+		find sub -name '*.rs' -delete  => R:sub d:sub/*.rs
 		find sub/deep -delete  => D:sub/deep R:sub/deep d:sub/deep/d.txt
 		find sub -files0-from a  => ? R:sub r:a
 		find sub -odd  => ? R:sub
@@ -161,6 +163,10 @@ func TestFind(t *testing.T) {
 		find . -name '*.go' -exec cat {} +  => cat ./a.go ./b.go ./sub/c.go
 		find . -maxdepth 1 -name '*.go' -exec cat {} +  => cat ./a.go ./b.go
 		find . -name '.e*' -ok cat {} \;  => cat ./.env
+		find sub -maxdepth 0 -exec cat {} + -maxdepth 1  => cat sub sub/c.go sub/deep sub/deep/d.txt
+		find sub -maxdepth x -type f -exec cat {} +  => cat sub/c.go sub/deep/d.txt
+		find sub -maxdepth  => find sub -maxdepth
+		find sub -name x -exec cat {} + -follow  => cat sub/x ?
 		find sub -type f -exec cat {} +  => cat sub/c.go sub/deep/d.txt
 		find sub ! -type f -exec cat {} +  => cat sub sub/c.go sub/deep sub/deep/d.txt
 		find sub -name x -o -exec cat {} +  => cat sub sub/c.go sub/deep sub/deep/d.txt
@@ -169,9 +175,9 @@ func TestFind(t *testing.T) {
 		find sub -exec echo + \; -exec git push \;  => git push
 		find sub -exec git push  => git push
 		find sub -execdir cat {} \;  => cat sub/{} ?
-		find sub -name x -exec {} \;  => sub/{} ?
+		find sub -name x -exec {} \;  => sub/x ?
 		find /huge -type f -exec cat {} +  => cat /huge/{} ?
-		find -L sub -name c.go -exec cat {} +  => cat sub/c.go sub/{} ?
+		find -L sub -name c.go -exec cat {} +  => cat sub/c.go sub/c.go ?
 		find sub -exec \;  => find sub -exec ';'
 	`)
 }
