@@ -136,6 +136,8 @@ func (s *splitter) unaryTest(op string, operand Word) {
 		if operand.Unknown || strings.Contains(operand.Text, "[") {
 			s.doubt("a test for the variable " + brief(operand.Text) + " can run code in its subscript")
 		}
+	case op == "-t": // zsh evaluates it
+		s.number(operand)
 	case hasWord("-b -c -d -e -f -g -h -k -p -r -s -u -w -x -G -L -N -O -S", op):
 		s.touch(Read, operand, false)
 	}

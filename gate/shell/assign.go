@@ -18,10 +18,14 @@ func (s *splitter) checkName(name string) {
 // bind gives a variable a value.
 func (s *splitter) bind(name string, value Word) {
 	s.checkName(name)
-	if lookupProgram("(variables)").listed("volatile", name) {
+	variables := lookupProgram("(variables)")
+	if variables.listed("numeric", name) && !isNumber(value) {
+		s.doubt("zsh evaluates what is assigned to " + name)
+	}
+	if variables.listed("volatile", name) {
 		value = unknownWord("$" + name)
 	}
-	value.form &^= globbed | many | piped
+	value.form &^= globbed | many | piped | resplit
 	s.set(name, value)
 }
 

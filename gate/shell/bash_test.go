@@ -14,16 +14,16 @@ import (
 
 var (
 	bashSeed  = flag.Uint64("bash.seed", 1, "seed for the lines that are compared with bash")
-	bashLines = flag.Int("bash.lines", 1500, "how many lines to compare with bash")
+	bashLines = flag.Int("bash.lines", 1000, "how many lines to compare with bash")
 )
 
-// inBash runs each line in a subshell with no programs on its PATH, in a
+// runLines runs each line in a subshell with no programs on its PATH, in a
 // directory of empty files, and returns what each printed.
-func inBash(t *testing.T, prelude string, lines []string) (outputs []string, env Env) {
+func runLines(t *testing.T, shell, prelude string, lines []string) (outputs []string, env Env) {
 	t.Helper()
-	bash, err := exec.LookPath("bash")
-	if err != nil || exec.Command(bash, "-c", "((BASH_VERSINFO >= 5))").Run() != nil {
-		t.Skip("needs bash 5")
+	program, err := exec.LookPath(shell)
+	if err != nil || shell == "bash" && exec.Command(program, "-c", "((BASH_VERSINFO >= 5))").Run() != nil {
+		t.Skipf("needs %s 5", shell)
 	}
 	dir, files := t.TempDir(), disk{}
 	for _, name := range []string{"a", "ab", "b.c", "a b", "d/a"} {
@@ -36,13 +36,13 @@ func inBash(t *testing.T, prelude string, lines []string) (outputs []string, env
 			t.Fatal(err)
 		}
 	}
-	cmd := exec.Command(bash, "--norc", "-c", prelude+`
+	cmd := exec.Command(program, "-c", prelude+`
 		for ((n = 0; ; n++)); do IFS= read -r -d '' line || exit 0; (eval "$line") </dev/null 2>/dev/null; printf '\1'; done`)
 	cmd.Dir, cmd.Env = dir, []string{"HOME=" + dir + "/d", "PATH=/nonexistent", "LC_ALL=C"}
 	cmd.Stdin = strings.NewReader(strings.Join(lines, "\x00") + "\x00")
 	out, err := cmd.Output()
 	if outputs = strings.Split(string(out), "\x01"); err != nil || len(outputs) != len(lines)+1 {
-		t.Fatalf("bash gave %d answers for %d lines: %v", len(outputs)-1, len(lines), err)
+		t.Fatalf("%s gave %d answers for %d lines: %v", shell, len(outputs)-1, len(lines), err)
 	}
 	return outputs, Env{Dir: dir, Home: dir + "/d", Files: files}
 }
@@ -71,7 +71,7 @@ func TestWordsAreThoseOfBash(t *testing.T) {
 		"$v", `"$v"`, "${v}", "$e", `"$e"`, "$g", `"$g"`, "$q", `"$q"`, "$HOME", `"$PWD"`, "${v:-x}", "${v% *}", `"${v##a}"`, "${v#* }", "${v%%b*}",
 		"{", "}", ",", "{", "}", ",", "..", "{a,b}", "{,a}", "{1..3}", "{c..a}", "{01..5..2}", "{}", "~", "~/", "~+", "?", "a*", "[ab]", "[!a]",
 	}, 7)
-	outputs, env := inBash(t, "", lines)
+	outputs, env := runLines(t, "bash", "", lines)
 	compared := 0
 	for i, line := range lines {
 		parts, err := Split(line, env)
@@ -94,15 +94,21 @@ func TestWordsAreThoseOfBash(t *testing.T) {
 	t.Logf("compared %d lines", compared)
 }
 
-// Whenever bash runs the function mark, gate must see it run, or doubt the line.
 func TestNoCommandHidesFromTheParser(t *testing.T) {
+	for _, shell := range []string{"bash", "zsh"} {
+		t.Run(shell, func(t *testing.T) { checkMarks(t, shell) })
+	}
+}
+
+// Whenever the shell runs the function mark, gate must see it run, or doubt the line.
+func checkMarks(t *testing.T, shell string) {
 	lines := generate(": ", []string{
 		" mark ", " mark ", "\nmark\n", ";mark;", "$(mark)", "`mark`", "<(mark)", " ", "a", ":", "\n", "\n", ";", "&&", "|", "\t",
 		"'", "'", `"`, `"`, `\`, `\`, "\\\n", "#", " #", "`", "\\`", "$(", "$(: ", ")", "${x:-", "${x#", "${x/", "}", "$'", "$", "$((", "))", "$[", "]",
 		" <<E\n", " <<'E'\n", " <<-E\n", " <<E", "\nE\n", "\nE", "E", " <<<", ";[[ a =~ ", ";[[ a == ", " ]]", "(", "{", ",",
 		"${x:-'", "'}", `"${x:-`, `}"`, "`: ", `"$(: `, `)"`, ";case a in ", "a)", ";esac",
 	}, 8)
-	outputs, env := inBash(t, `exec 9>&1; mark() { printf "<$n>" >&9; }`, lines)
+	outputs, env := runLines(t, shell, `exec 9>&1; mark() { printf "<$n>" >&9; }`, lines)
 	all, ran := strings.Join(outputs, ""), 0 // a process substitution may print late
 	for i, line := range lines {
 		if !strings.Contains(all, "<"+strconv.Itoa(i)+">") {
@@ -111,11 +117,11 @@ func TestNoCommandHidesFromTheParser(t *testing.T) {
 		ran++
 		parts, _ := Split(line, env)
 		if !inDoubt(parts) && !slices.ContainsFunc(parts, func(p Part) bool { return len(p.Words) > 0 && p.Words[0].Text == "mark" }) {
-			t.Errorf("bash runs mark in %q, but gate sees: %s", line, sketch(parts))
+			t.Errorf("it runs mark in %q, but gate sees: %s", line, sketch(parts))
 		}
 	}
 	if ran < len(lines)/20 {
-		t.Errorf("bash ran mark in only %d of %d lines", ran, len(lines))
+		t.Errorf("it ran mark in only %d of %d lines", ran, len(lines))
 	}
-	t.Logf("bash ran mark in %d lines", ran)
+	t.Logf("it ran mark in %d lines", ran)
 }

@@ -16,7 +16,8 @@ const (
 	markUnknown  = "\x00u" // the text that follows stands for any text
 	markMany     = "\x00m" // and for any number of words
 	markNumber   = "\x00n" // or for a number
-	markVariable = "\x00v"
+	markVariable = "\x00v" // a variable of the line's own is in the word
+	markSplit    = "\x00s" // and its value has blanks
 
 	special = `\{},.~*?[]!^-=:`
 )
@@ -62,7 +63,10 @@ func (b *builder) expansion(w Word, quoted bool) {
 	if strings.HasPrefix(w.Text, "/") { // it does not end a ~user before it
 		b.WriteString(markQuote)
 	}
-	for text := w.Text; ; b.WriteString(markBreak) {
+	if strings.ContainsAny(w.Text, " \t\n") {
+		b.WriteString(markSplit)
+	}
+	for text := w.Text; ; b.WriteString(markBreak + markSplit) {
 		i := strings.IndexAny(text, " \t\n")
 		if i < 0 {
 			b.escape(text, `\{},~=:`)
@@ -100,6 +104,8 @@ func (w *Word) note(mark string, atStart bool) {
 	switch mark {
 	case markVariable:
 		w.form |= variable
+	case markSplit:
+		w.form |= resplit
 	case markNumber:
 		w.Unknown = true
 	case markMany, markUnknown:
@@ -112,6 +118,11 @@ func (w *Word) note(mark string, atStart bool) {
 			w.form |= dashed
 		}
 	}
+}
+
+// withoutNotes removes the marks that do not make a word by themselves.
+func withoutNotes(built string) string {
+	return strings.ReplaceAll(strings.ReplaceAll(built, markVariable, ""), markSplit, "")
 }
 
 // indexBare finds the first character of set that is neither quoted nor a mark.

@@ -28,19 +28,23 @@ func (c *call) builtin() outcome {
 	case "trap":
 		c.trap()
 	case "exit":
-		c.exited = len(c.words) <= 1 && !slices.ContainsFunc(c.words, func(w Word) bool { return !isNumber(w) })
+		c.zshNumbers(c.words)
+		c.exited = len(c.words) == 0 || len(c.words) == 1 && isNumber(c.words[0])
 	case "break":
+		c.zshNumbers(c.words)
 		c.jumps = append(c.jumps, c.state)
 	case "set":
 		c.args = nil
 		c.parts[c.part].Free = len(c.words) > 0 // alone, it prints the environment
 		c.vet()
 	case "shift":
+		c.zshNumbers(c.words)
 		c.args = nil
 	case "declare":
 		c.declareWords()
 	default:
 		c.vet()
+		c.zshNumbers(c.subjects("-t"))
 		c.effectsOfWords()
 	}
 	return c.either()
@@ -137,6 +141,7 @@ func (c *call) printf() {
 	if format.is(many) || len(args) > 0 && (format.is(wild) || setsVariable(format.Text)) {
 		c.doubt("printf can set a variable with the format " + brief(format.Text))
 	}
+	c.zshNumbers(numericArguments(format.Text, args))
 	if name, ok := strings.CutPrefix(c.words[0].Text, "-v"); ok && len(args) > 0 {
 		if name != "" {
 			args = append([]Word{format.with(name)}, args...)
@@ -147,11 +152,15 @@ func (c *call) printf() {
 	}
 }
 
+const printfFlags = "#'-+ .*$0123456789hjlLtz"
+
+// conversions returns what follows each % in a format.
+func conversions(format string) []string {
+	return strings.Split(strings.ReplaceAll(format, "%%", ""), "%")[1:]
+}
+
 func setsVariable(format string) bool {
-	for _, conversion := range strings.Split(strings.ReplaceAll(format, "%%", ""), "%")[1:] {
-		if strings.HasPrefix(strings.TrimLeft(conversion, "#'-+ .*0123456789hjlLtz"), "n") {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(conversions(format), func(conversion string) bool {
+		return strings.HasPrefix(strings.TrimLeft(conversion, printfFlags), "n")
+	})
 }

@@ -52,7 +52,7 @@ func programName(typed string) (name string, trusted bool) {
 func (s *splitter) run(words []Word) outcome {
 	c := call{splitter: s, words: words[1:], part: len(s.parts)}
 	s.parts = append(s.parts, Part{Words: words, Dir: s.dir(), home: s.env.Home})
-	if words[0].Unknown || words[0].is(variable|globbed) {
+	if words[0].Unknown || words[0].is(variable|globbed|resplit) {
 		c.doubt("the program " + brief(words[0].Text) + " is known only at run time")
 	}
 	name, trusted := programName(words[0].Text)
@@ -122,7 +122,7 @@ func (c *call) unmodelled(words []Word) {
 }
 
 func (c *call) needKnown(words []Word) {
-	if i := slices.IndexFunc(words, func(w Word) bool { return w.Unknown }); i >= 0 {
+	if i := slices.IndexFunc(words, func(w Word) bool { return w.Unknown || w.is(resplit) }); i >= 0 {
 		c.doubt("the argument " + brief(words[i].Text) + " is known only at run time")
 	}
 }

@@ -13,7 +13,7 @@ func (s *splitter) glob(field string) []Word {
 	if word.Unknown || !isGlob(field) {
 		return []Word{word}
 	}
-	if s.lost && !strings.HasPrefix(word.Text, "/") || s.remote {
+	if s.lost && !strings.HasPrefix(word.Text, "/") || s.remote || strings.Contains(field, "***/") {
 		return []Word{{Text: word.Text, Unknown: true, form: wild | many | dashed}}
 	}
 	var names []string
@@ -101,7 +101,7 @@ func (s *splitter) matchNames(dir, segment string, files bool) (names []string) 
 // matchSyntax rewrites a segment for path.Match. From a bracket that Match
 // would read in another way than a shell, the rest matches anything.
 func matchSyntax(segment string) string {
-	pattern := strings.ReplaceAll(strings.ReplaceAll(segment, markQuote, ""), markVariable, "")
+	pattern := strings.ReplaceAll(withoutNotes(segment), markQuote, "")
 	var out strings.Builder
 	for {
 		open := indexBare(pattern, "[")

@@ -40,8 +40,13 @@ func TestStarterProgramsStayHarmless(t *testing.T) {
 		git config --get a b  =>
 		git config get a  =>
 		git config a b  => [w:.git/config]
+		git config a b --get  => [w:.git/config]
+		git config a -l  => [w:.git/config]
 		git config set a b  => [w:.git/config]
 		git config --global --unset a  => [w:.git/config]
+		git add a; git -C sub commit; cd .. && git add a; git -C /h/p add a  =>
+		git -C ../q commit  => [w:/h/q/.git]
+		cd /l; git add a  => [w:.git] [w:/l/.git]
 		git remote -v  =>
 		git remote get-url a  =>
 		git remote -v add a b  => [w:.git/config]

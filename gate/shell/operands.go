@@ -2,6 +2,7 @@ package shell
 
 import (
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -96,7 +97,7 @@ func (c *call) effectsOf(role roles, w Word) {
 	if role.has(revision) {
 		c.revision(w, deep)
 	}
-	if role.has(changes) {
+	if role.has(changes) && (!c.roles.has(away) || c.isAway()) {
 		c.touchAs(Part{Op: Write, Free: true}, Word{Text: c.program.lists["changes"][0]})
 	}
 	if role.has(varName) {
@@ -116,6 +117,19 @@ func (c *call) effectsOf(role roles, w Word) {
 			c.doubt("the awk program " + reason)
 		}
 	}
+}
+
+// isAway reports whether the command may run neither below nor above the
+// directory where the line started.
+func (c *call) isAway() bool {
+	if c.dir() == c.env.Dir {
+		return false
+	}
+	start := c.look(c.env.Dir).Real
+	return slices.ContainsFunc(c.dirs, func(dir string) bool {
+		real := c.look(dir).Real
+		return real == "" || real != start && !isBelow(real, start) && !isBelow(start, real)
+	})
 }
 
 // revision reads what git takes as a path, a pathspec or REV:path.

@@ -46,7 +46,7 @@ func (p *program) scan(words []Word) *arguments {
 		case !ended && p.traits.has(isShell) && strings.HasPrefix(w.Text, "+"): // the same options, turned off
 			words = a.bundle(p, w, words[1:], true)
 		case a.operand(p, words):
-			words = words[1:]
+			ended, words = ended || p.traits.has(leading|inShell), words[1:]
 		default:
 			return a
 		}

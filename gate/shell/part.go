@@ -69,6 +69,7 @@ const (
 	dashed                      // its unknown start could make it an option
 	globbed                     // a glob matched it
 	variable                    // it holds a variable that the line itself set
+	resplit                     // bash splits it at blanks, and zsh does not
 	piped                       // it names the pipe of a process substitution
 	assignment                  // it is a NAME=value that stands alone
 )

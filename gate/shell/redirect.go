@@ -77,6 +77,9 @@ func (s *splitter) open(target *syntax.Word, ops ...Op) {
 		if w.Unknown {
 			s.doubt("the file " + brief(w.Text) + " is known only at run time")
 		}
+		if strings.HasPrefix(w.Text, "!") {
+			s.doubt("zsh takes the ! for part of the redirect")
+		}
 		if url, ok := socketURL(w.Text); ok {
 			s.add(Part{Op: Send, URL: url})
 			continue

@@ -18,6 +18,7 @@ const (
 	negatable
 	unbundled
 	ordered
+	leading
 	apart
 	keyed
 	keyLetters
@@ -65,6 +66,7 @@ const (
 	saves
 	noSave
 	changes
+	away
 	also
 	between
 	clears
@@ -77,14 +79,14 @@ const (
 
 // roleNames is in the order of the constants.
 var roleNames = [...]string{
-	"free", "loose", "inert", "quiet", "builtin", "shell", "grouped", "negatable", "unbundled", "ordered", "apart", "keyed", "keyletters",
+	"free", "loose", "inert", "quiet", "builtin", "shell", "grouped", "negatable", "unbundled", "ordered", "leading", "apart", "keyed", "keyletters",
 	"assigns", "dashes", "remote", "posix",
 
 	"read", "write", "delete", "output", "guess", "revision", "source", "target", "into", "chdir", "variable", "sed", "awk",
 	"url", "upload", "method", "command", "line", "other", "owner", "placeholder",
 
 	"doubt", "here", "recursive", "follows", "first", "edits", "links", "symbolic", "moves", "exactly", "parents", "sends", "saves", "nosave",
-	"changes", "also", "between", "clears", "norun", "interactive", "stdio",
+	"changes", "away", "also", "between", "clears", "norun", "interactive", "stdio",
 }
 
 // tail marks an operand that takes all the words after it.

@@ -33,7 +33,7 @@ func (s *splitter) fields(words []*syntax.Word) []Word {
 				choice = markQuote + choice // bash no longer takes it for an assignment
 			}
 			for field := range strings.SplitSeq(s.tildes(choice), markBreak) {
-				if strings.ReplaceAll(field, markVariable, "") != "" {
+				if withoutNotes(field) != "" {
 					fields = append(fields, s.glob(field)...)
 				}
 			}
@@ -55,6 +55,7 @@ func (s *splitter) value(word *syntax.Word) Word {
 }
 
 func (s *splitter) unquoted(b *builder, parts []syntax.WordPart) {
+	s.zshExpansions(parts)
 	for _, part := range parts {
 		switch part := part.(type) {
 		case *syntax.Lit:
@@ -79,6 +80,7 @@ func (s *splitter) unquoted(b *builder, parts []syntax.WordPart) {
 // quoted adds parts between double quotes, where a backslash acts only on the
 // characters in escapable.
 func (s *splitter) quoted(b *builder, parts []syntax.WordPart, escapable string) {
+	s.zshExpansions(parts)
 	for _, part := range parts {
 		lit, ok := part.(*syntax.Lit)
 		if !ok {

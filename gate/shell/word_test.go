@@ -56,7 +56,7 @@ func TestVariables(t *testing.T) {
 		cat $X  => cat $X ?
 		cat ${X:-a}  => cat a ?
 		echo $X "$?" $(a) ${#X} ${X%a} ${X[@]} ${X:1:2} ${X@Q}  => echo $X $? $(a) ${#X} ${X%a} ${X[@]} ${X:1:2} ${X@Q}
-		v='a b'; cat $v "$v"  => cat a b 'a b'
+		v='a b'; echo $v "$v"  => echo a b 'a b'
 		v=; cat $v "$v"  => cat ''
 		v=; $v  => v=
 		v=a w=$v; cat $w  => cat a
