@@ -25,6 +25,7 @@ func commands() []command {
 		logCommand(),
 		statsCommand(),
 		diffCommand(),
+		driftCommand(),
 
 		completionCommand(),
 	}

@@ -4,86 +4,44 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
-	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"gate/gate"
-	"gate/table"
 )
 
-// maxSettings is ample for ~/.claude.json, which holds a history too.
-const maxSettings = 64 << 20
+// ConnectorsFile is where in gate's home the connectors are listed.
+const ConnectorsFile = "connectors.json"
 
-// readSettings returns a file's text, and the mode of that very file.
-func readSettings(path string) ([]byte, fs.FileMode, error) {
-	// Without O_NONBLOCK, opening a FIFO would wait for a writer.
-	f, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+// Connectors reads the connectors in gate's home, in order of name.
+func Connectors(home string) ([]Server, error) {
+	path, err := filepath.Abs(filepath.Join(home, ConnectorsFile))
 	if err != nil {
-		return nil, 0, errors.Unwrap(err) // the caller names the file
+		return nil, err
 	}
-	defer func() { _ = f.Close() }()
-	info, err := f.Stat()
+	servers, err := readConnectors(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, fmt.Errorf("%s: %w", gate.Visible(path), err)
+	}
+	return servers, nil
+}
+
+// Connector finds one of the connectors in gate's home.
+func Connector(home, name string) (Server, error) {
+	servers, err := Connectors(home)
 	if err != nil {
-		return nil, 0, err
+		return Server{}, err
 	}
-	text, err := io.ReadAll(io.LimitReader(f, maxSettings+1))
-	if len(text) > maxSettings {
-		err = fmt.Errorf("the file is larger than %d MiB", maxSettings>>20)
+	i := slices.IndexFunc(servers, func(s Server) bool { return gate.Normal(s.Name) == gate.Normal(name) })
+	if i < 0 {
+		return Server{}, fmt.Errorf("there is no connector named %s\n  hint: list it in %s in gate's home, or give a command after --",
+			gate.Brief(name, 40), ConnectorsFile)
 	}
-	return table.Decode(text), info.Mode(), err
-}
-
-// entry is one server in a settings file. Every runtime spells these keys alike.
-type entry struct {
-	Command  string            `json:"command"`
-	Args     []scalar          `json:"args"`
-	Env      map[string]scalar `json:"env"`
-	Cwd      string            `json:"cwd"`
-	Domain   string            `json:"domain"`
-	Enabled  *bool             `json:"enabled"`
-	Disabled bool              `json:"disabled"`
-	Others   object            `json:",embed" toml:"-"`
-}
-
-// scalar is a string, for which people also write a bare number or boolean.
-type scalar string
-
-func (s *scalar) UnmarshalJSON(data []byte) error {
-	if data[0] == '{' || data[0] == '[' {
-		return errors.New("it should be a string")
-	} else if data[0] != '"' {
-		*s = scalar(data)
-		return nil
-	}
-	return json.Unmarshal(data, (*string)(s))
-}
-
-// servers returns the entries that are switched on, in order of name, with each value put through expand.
-func servers(entries map[string]entry, expand func(string) string) (on []Server) {
-	for _, name := range slices.Sorted(maps.Keys(entries)) {
-		e := entries[name]
-		if e.Disabled || e.Enabled != nil && !*e.Enabled {
-			continue
-		}
-		s := Server{Name: name, Command: expand(e.Command), Dir: expand(e.Cwd), Domain: e.Domain, Env: map[string]string{}}
-		for _, arg := range e.Args {
-			s.Args = append(s.Args, expand(string(arg)))
-		}
-		for key, value := range e.Env {
-			s.Env[key] = expand(string(value))
-		}
-		on = append(on, s)
-	}
-	return on
+	return servers[i], nil
 }
 
 func readConnectors(path string) ([]Server, error) {
@@ -137,17 +95,4 @@ func checkConnector(s Server, e entry, repeated bool) error {
 		return errors.New("it has no command\n  hint: a connector is a program that speaks MCP on stdio; put a bridge in front of a URL")
 	}
 	return CheckName(s.Name)
-}
-
-// plainError says where JSON is wrong without quoting it, as it may hold credentials.
-func plainError(text []byte, err error) error {
-	line := func(offset int64) int { return 1 + strings.Count(string(text[:min(int(offset), len(text))]), "\n") }
-	if wrong, ok := errors.AsType[*jsontext.SyntacticError](err); ok && errors.Is(err, jsontext.ErrDuplicateName) {
-		return fmt.Errorf("line %d repeats a key", line(wrong.ByteOffset))
-	} else if ok {
-		return fmt.Errorf("line %d is not valid JSON", line(wrong.ByteOffset))
-	} else if wrong, ok := errors.AsType[*json.SemanticError](err); ok {
-		return fmt.Errorf("line %d: %s has the wrong type of value", line(wrong.ByteOffset), gate.Brief(cmp.Or(string(wrong.JSONPointer), "the file"), 100))
-	}
-	return err
 }

@@ -86,12 +86,10 @@ type malformed struct {
 	cause string
 }
 
-func (m *malformed) Error() string { return m.cause }
-
 // reply is the JSON-RPC error for the request with some id, which may be nil.
-func (m *malformed) reply(id jsontext.Value) []byte {
+func (m *malformed) reply(id jsontext.Value) object {
 	failure := object{"code": fmt.Append(nil, m.code), "message": quote("gate: " + m.cause)}
-	return object{"id": id, "error": failure.value()}.line()
+	return object{"id": id, "error": failure.value()}
 }
 
 func parseMessage(line []byte) (*message, *malformed) {

@@ -125,7 +125,7 @@ func (r *relay) fromClient(ctx context.Context, in io.Reader) {
 			var end tail
 			_, _ = end.Write(line)
 			_ = source.rest(&end)
-			r.toClient((&malformed{codeInvalid, err.Error()}).reply(salvageID(line, end.kept)))
+			r.toClient((&malformed{codeInvalid, err.Error()}).reply(salvageID(line, end.kept)).line())
 		case err != nil:
 			return
 		case len(bytes.TrimSpace(line)) > 0:
@@ -139,11 +139,11 @@ func (r *relay) route(ctx context.Context, line []byte) {
 	m, bad := parseMessage(line)
 	switch {
 	case bad != nil:
-		r.toClient(bad.reply(salvageID(line, nil)))
+		r.toClient(bad.reply(salvageID(line, nil)).line())
 	case m.method == methodCall && m.id == "":
 		r.warn("dropped a call to " + gate.Brief(m.tool, 60) + " that has no id, and so could not be answered")
 	case m.method != "" && m.id != "" && r.flights.full():
-		r.toClient((&malformed{codeInvalid, fmt.Sprintf("the server has left %d requests unanswered", maxFlights)}).reply(m.fields["id"]))
+		r.toClient((&malformed{codeInvalid, fmt.Sprintf("the server has left %d requests unanswered", maxFlights)}).reply(m.fields["id"]).line())
 	case m.method == methodCall:
 		r.admit(ctx, m)
 	case m.method == methodCancel:

@@ -2,9 +2,7 @@ package mcp
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"os/exec"
@@ -23,33 +21,6 @@ type Server struct {
 	Args          []string
 	Env           map[string]string
 	Dir, Domain   string
-}
-
-// ConnectorsFile is where in gate's home the connectors are listed.
-const ConnectorsFile = "connectors.json"
-
-// Connectors reads the connectors in gate's home, in order of name.
-func Connectors(home string) ([]Server, error) {
-	path := filepath.Join(home, ConnectorsFile)
-	servers, err := readConnectors(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%s: %w", gate.Visible(path), err)
-	}
-	return servers, nil
-}
-
-// Connector finds one of the connectors in gate's home.
-func Connector(home, name string) (Server, error) {
-	servers, err := Connectors(home)
-	if err != nil {
-		return Server{}, err
-	}
-	i := slices.IndexFunc(servers, func(s Server) bool { return gate.Normal(s.Name) == gate.Normal(name) })
-	if i < 0 {
-		return Server{}, fmt.Errorf("there is no connector named %s\n  hint: list it in %s in gate's home, or give a command after --",
-			gate.Brief(name, 40), ConnectorsFile)
-	}
-	return servers[i], nil
 }
 
 // Tie returns who is asking, and from where, when call reaches this connector.
