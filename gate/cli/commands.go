@@ -22,6 +22,8 @@ func commands() []command {
 		revokeCommand(),
 		serveCommand(),
 
+		hookCommand(),
+
 		logCommand(),
 		statsCommand(),
 		diffCommand(),
