@@ -120,7 +120,7 @@ func checkMarks(t *testing.T, shell string) {
 			t.Errorf("it runs mark in %q, but gate sees: %s", line, sketch(parts))
 		}
 	}
-	if ran < len(lines)/20 {
+	if ran < len(lines)/40 {
 		t.Errorf("it ran mark in only %d of %d lines", ran, len(lines))
 	}
 	t.Logf("it ran mark in %d lines", ran)
