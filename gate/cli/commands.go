@@ -21,6 +21,7 @@ func commands() []command {
 		grantCommand(),
 		revokeCommand(),
 		serveCommand(),
+		pairCommand(),
 
 		hookCommand(),
 
