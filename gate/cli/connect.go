@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/spf13/pflag"
 
@@ -75,6 +76,17 @@ func (a *app) client() (server.Client, error) {
 	}
 	socket, err := filepath.Abs(os.Getenv("GATE_SOCKET"))
 	return server.Client{Socket: socket}, err
+}
+
+// reachConnector joins stdin and stdout to a connector that the server starts.
+func (a *app) reachConnector(name string, call engine.Call, wait time.Duration) error {
+	client, err := a.client()
+	if err != nil {
+		return err
+	}
+	ctx, stop := untilSignal()
+	defer stop()
+	return client.Reach(ctx, name, call, wait, a.stdin, a.stdout)
 }
 
 // linter is the engine that runs a policy's examples. They change nothing, so a server's client needs no home for it.

@@ -35,7 +35,9 @@ func mcpCommand() command {
 					call.Session = mcp.Session()
 				}
 				proxy := &mcp.Proxy{Name: args[0], Call: call, Wait: *wait, Warn: a.warn}
-				if len(args) == 1 {
+				if len(args) == 1 && remote() {
+					return a.reachConnector(args[0], call, *wait)
+				} else if len(args) == 1 {
 					return a.localConnector(proxy)
 				}
 				return a.front(proxy, exec.Command(args[1], args[2:]...))

@@ -1,18 +1,16 @@
 package cli
 
 import (
-	"context"
 	"fmt"
 	"os"
-	"os/signal"
 	"path/filepath"
 	"sync"
-	"syscall"
 
 	"github.com/spf13/pflag"
 
 	"gate/gate/chat"
 	"gate/gate/engine"
+	"gate/gate/mcp"
 	"gate/gate/server"
 )
 
@@ -45,10 +43,8 @@ func serveCommand() command {
 }
 
 func (a *app) serve(e *engine.Engine, s serving) error {
-	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := untilSignal()
 	defer stop()
-	// A closed stderr must not take the server with it.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	desk := &chat.Desk{Owner: e, Home: e.Store.Home, Warn: a.warn}
 	paired, err := desk.AddTelegram()
 	if err != nil {
@@ -82,6 +78,9 @@ func (a *app) serve(e *engine.Engine, s serving) error {
 func (a *app) warnOfHome(e *engine.Engine) {
 	if _, fault := e.PolicyText(); fault != "" {
 		a.warn(fault)
+	}
+	if _, err := mcp.Connectors(e.Store.Home); err != nil {
+		a.warn(err.Error())
 	}
 	if info, err := os.Stat(e.Store.Home); err == nil && info.Mode().Perm()&0o077 != 0 {
 		a.warn(fmt.Sprintf("warning: other users can look into gate's home\n  hint: chmod 700 %s", e.Store.Home))

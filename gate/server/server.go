@@ -62,11 +62,9 @@ func (s *Server) Serve(ctx context.Context, listener *net.UnixListener) {
 func (s *Server) attend(ctx context.Context, g *guest) {
 	defer g.leave()
 	defer g.close()
-	limited, cancel := context.WithTimeout(ctx, callTime)
-	defer cancel()
-	keep := context.AfterFunc(limited, g.close)
-	defer keep()
-	quiet := g.beat()
+	defer context.AfterFunc(ctx, g.close)()
+	limit, quiet := time.AfterFunc(callTime, g.close), g.beat()
+	defer limit.Stop()
 	defer quiet()
 
 	m, err := g.receive()
@@ -76,9 +74,13 @@ func (s *Server) attend(ctx context.Context, g *guest) {
 		reply = fault("", err)
 	case m.Call == nil:
 		reply = fault("", errProtocol)
+	case m.Connector != "":
+		limit.Stop()
+		quiet()
+		reply = message{Done: true, Error: textOf(s.relay(ctx, g, m))}
 	default:
 		m.Call.Payload = m.raw
-		reply = s.decide(limited, g, *m.Call)
+		reply = s.decide(ctx, g, *m.Call)
 	}
 	// A client that has gone reads the lack of an answer as a fault.
 	if err := g.send(reply); errors.Is(err, errTooLarge) {
@@ -98,7 +100,7 @@ func (g *guest) beat() (quiet func()) {
 			}
 		}
 	})
-	return func() { timer.Stop(); close(done) }
+	return sync.OnceFunc(func() { timer.Stop(); close(done) })
 }
 
 func fault(kind string, cause error) message {
@@ -114,6 +116,8 @@ func (s *Server) decide(ctx context.Context, g *guest, call engine.Call) message
 		case g.crowd.large <- struct{}{}:
 			defer func() { <-g.crowd.large }()
 		case <-ctx.Done():
+			return fault(call.Kind, ctx.Err())
+		case <-time.After(callTime / 2):
 			return fault(call.Kind, errBusy)
 		}
 	}
