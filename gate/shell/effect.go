@@ -23,14 +23,14 @@ func (s *splitter) add(part Part) {
 		s.parts[i].Free = s.parts[i].Free && part.Free
 		return
 	}
-	if s.effects[part.Op] == maxEffects {
+	if s.effects[part.Op] >= maxEffects {
 		s.doubt("the command names more files or addresses than gate will judge")
 		return
 	}
 	if s.seen == nil {
 		s.seen = map[effect]int{}
 	}
-	s.effects[part.Op]++
+	s.effects[part.Op] += 1 + len(key.target)/128 // a long path costs more to resolve
 	s.seen[key] = len(s.parts)
 	s.parts = append(s.parts, part)
 }
@@ -46,7 +46,7 @@ func (s *splitter) touchAs(part Part, w Word) {
 	if w.Text == "" || w.is(piped) {
 		return
 	}
-	if s.effects[part.Op] == maxEffects || len(w.Text) > maxPath {
+	if s.effects[part.Op] >= maxEffects || len(w.Text) > maxPath {
 		s.doubt("the command names more files, or longer ones, than gate will judge")
 		return
 	}

@@ -52,13 +52,14 @@ func (p Pattern) Narrow(part Part, env Env) bool {
 
 func (p Pattern) narrowProgram(part Part, env Env) bool {
 	want, got := p.words[0], part.Words[0]
-	name, trusted := programName(got.Text)
 	switch {
-	case got.Unknown:
-		return false
 	case part.Script:
 		return want == "source" || want == "."
-	case !strings.Contains(want, "/"):
+	case got.Unknown || got.Text == "" || got.Text[len(got.Text)-1] != want[len(want)-1]: // a quick no for most rows
+		return false
+	}
+	name, trusted := programName(got.Text)
+	if !strings.Contains(want, "/") {
 		return trusted && name == want
 	}
 	// One binary may act on the name that it is called by.

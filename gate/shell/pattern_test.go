@@ -42,6 +42,7 @@ func TestNarrow(t *testing.T) {
 		git s* | git status | no
 		git $X | git $X | no
 		$X | $X | no
+		ls | '' | no
 		ls | ./ls | no
 		ls | /tmp/ls | no
 		ls | /usr/bin/../../tmp/ls | no

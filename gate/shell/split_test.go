@@ -125,6 +125,13 @@ func TestWhatIsLeftOfTheBudgetHidesNoCommand(t *testing.T) {
 	}
 }
 
+func TestLongPathsReachTheCapSooner(t *testing.T) {
+	dir := strings.Repeat("a/", 640)
+	if inDoubt(split(t, "cat "+dir+"{1..900}")) || !inDoubt(split(t, "cat "+dir+"{1..950}")) {
+		t.Error("a path of 1,280 bytes should count eleven times")
+	}
+}
+
 func TestManyReadsDoNotHideADelete(t *testing.T) {
 	parts := split(t, "cat {1..6000} a{1..6000}; rm a")
 	if !inDoubt(parts) || !strings.HasSuffix(writes(parts), "d:a") {
