@@ -187,7 +187,7 @@ func oneOf(set string) func(rune) bool {
 func hosts(urls field) field {
 	f := field{gaps: urls.gaps, unreadable: urls.unreadable}
 	for _, link := range urls.values {
-		text := strings.TrimSpace(link.text)
+		text := strings.TrimPrefix(strings.TrimSpace(link.text), "//")
 		if scheme, rest, ok := strings.Cut(text, "://"); ok && !strings.ContainsAny(scheme, `/?#@.\`) {
 			text = rest
 		}

@@ -58,6 +58,10 @@ func readHeader(cells []string) *header {
 		if h.columns[i] == colUnknown {
 			h.slipped[slipOf(name)] = true
 		}
+		// A stray pipe may have cut a name in two.
+		if i > 0 && h.columns[i] == colUnknown && h.columns[i-1] == colUnknown {
+			h.slipped[slipOf(columnName(cells[i-1])+name)] = true
+		}
 	}
 	return h
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"unicode"
 
 	"gate/table"
 )
@@ -16,6 +15,7 @@ type reader struct {
 	policy    *Policy
 	header    *header // of the table that the line is in, if any
 	lastRules *header
+	torn      bool // text has cut into a table of rules, and no blank line has come since
 	// Rows take their lists from these, so that a row costs no allocation.
 	texts   []string
 	clauses []clause
@@ -41,7 +41,7 @@ func (r *reader) line(l table.Line) {
 		if pipelessRule(l.Text, r.inRules() && !l.Gap) {
 			r.report(l.Number, "this line reads like a rule but is not a table row", "put | between its cells, under a header")
 		}
-		r.header = nil
+		r.header, r.torn = nil, (r.torn || r.inRules()) && !l.Gap
 	case r.startsTable(l):
 		r.readHeader(l)
 	case r.header == nil:
@@ -54,6 +54,8 @@ func (r *reader) line(l table.Line) {
 		r.rule(l, r.header)
 	case r.header.examples():
 		r.example(l)
+	case readHeader(l.Cells).rules():
+		r.stray(l)
 	case r.ruleInProse(l.Cells):
 		r.report(l.Number, "this row reads like a rule, but its table has no Kind and Tier columns", "check the spelling of the header")
 	}
@@ -73,8 +75,8 @@ func (r *reader) startsTable(l table.Line) bool {
 }
 
 func (r *reader) readHeader(l table.Line) {
-	h := readHeader(l.Cells)
-	if r.header = h; h.rules() {
+	h, reported := readHeader(l.Cells), len(r.policy.Problems)
+	if r.header, r.torn = h, false; h.rules() {
 		r.lastRules = h
 	}
 	if !h.mistyped() {
@@ -94,94 +96,12 @@ func (r *reader) readHeader(l table.Line) {
 			r.report(l.Number, "two columns stand for "+title(col), "keep one, or name the other Note")
 		}
 	}
+	if !h.rules() && !h.examples() && len(r.policy.Problems) == reported {
+		r.report(l.Number, "this header is nearly that of a table of rules", "check it for a stray pipe")
+	}
 }
 
 func title(col column) string { return strings.ToUpper(spellings[col][0][:1]) + spellings[col][0][1:] }
-
-// stray handles a line with pipes that is in no table.
-func (r *reader) stray(l table.Line) {
-	if h := readHeader(l.Cells); h.rules() || h.examples() {
-		r.report(l.Number, "this header has no line of dashes under it", "add one such as |---|---|")
-		r.readHeader(l)
-		return
-	}
-	tiers := 0
-	for _, cell := range l.Cells {
-		if isTier(cell) {
-			tiers++
-		}
-	}
-	piped := strings.HasPrefix(l.Text, "|")
-	kinds := slices.ContainsFunc(l.Cells, dottedKind)
-	if piped && (tiers > 0 || kinds) || tiers > 0 && kinds || tiers == 1 && len(l.Cells) > 1 && !sentence(l.Cells) {
-		r.report(l.Number, "this row is outside any table", "move it into a table, or put a header and a line of dashes above it")
-		if r.lastRules != nil {
-			// Its hold or never may still be readable. One report of the line is enough.
-			reported := len(r.policy.Problems)
-			r.rule(l, r.lastRules)
-			r.policy.Problems = r.policy.Problems[:reported]
-		}
-	}
-}
-
-// ruleInProse tells a rule under a wrong header from a row of a legend.
-func (r *reader) ruleInProse(cells []string) bool {
-	tier := slices.IndexFunc(cells, isTier)
-	if tier < 0 || r.header.mistyped() {
-		return false
-	}
-	for i, cell := range cells {
-		col := colUnknown
-		if i < len(r.header.columns) {
-			col = r.header.columns[i]
-		}
-		if i != tier && col != colNote && (col == colKind || dottedKind(cell) || i < tier && !strings.Contains(cell, " ") && Guarded(cell)) {
-			return true
-		}
-	}
-	return false
-}
-
-func isTier(cell string) bool {
-	_, ok := tierOf(strings.Trim(cell, "~"))
-	return ok
-}
-
-// dottedKind reports whether a cell starts with what can only be a kind.
-func dottedKind(cell string) bool {
-	first, _, _ := strings.Cut(cell, ",")
-	first = strings.ReplaceAll(strings.Trim(first, "`~ ."), ". ", ".")
-	before, after, dotted := strings.Cut(first, ".")
-	return dotted && len(before)+len(after) > 3 && !allDigits(before) && !strings.Contains(first, " ") && !strings.Contains(first, "/") && kindChars(first)
-}
-
-// sentence reports whether cells are only prose that mentions a pipe.
-func sentence(cells []string) bool {
-	return len(cells) > 0 && !dottedKind(cells[0]) && !isTier(cells[0]) &&
-		(strings.Count(cells[0], " ") > 2 && !strings.Contains(cells[0], ",") || strings.Contains(cells[0], ": ") || len(cells) == 1)
-}
-
-// pipelessRule reports whether a line such as "- db.drop: never" is meant as a
-// rule. Right under a table, less is needed to make it one.
-func pipelessRule(text string, underRules bool) bool {
-	if len(text) > 1000 {
-		return false
-	}
-	if cells := strings.FieldsFunc(text, oneOf("\t｜│¦∣")); len(cells) > 1 && slices.ContainsFunc(cells, isTier) &&
-		(underRules || slices.ContainsFunc(cells, dottedKind)) {
-		return true
-	}
-	words := slices.DeleteFunc(strings.FieldsFunc(text, oneOf(" :,;=")), func(word string) bool {
-		return !strings.ContainsFunc(word, unicode.IsLetter)
-	})
-	if len(words) < 2 || strings.HasPrefix(text, "#") {
-		return false
-	}
-	if underRules && (isTier(words[1]) || dottedKind(words[0]) && slices.ContainsFunc(words, isTier)) {
-		return true
-	}
-	return len(words) == 2 && (dottedKind(words[0]) && isTier(words[1]) || isTier(words[0]) && dottedKind(words[1]))
-}
 
 // cells sorts a row's cells by column. It reports a row that does not fit its header.
 func (r *reader) cells(l table.Line, h *header) (by [columns]string, ok bool) {

@@ -73,7 +73,7 @@ func legible(by *[columns]string) *slip {
 				return &slip{"this row is struck through", "delete it, or put it between <!-- and -->"}
 			}
 		}
-		if !utf8.ValidString(cell) {
+		if strings.ContainsRune(cell, utf8.RuneError) {
 			return &slip{quoted(cell) + " is not UTF-8 text", "save the file as UTF-8"}
 		}
 	}
