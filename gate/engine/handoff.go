@@ -27,24 +27,33 @@ func (t *trial) hand(l *ledger, status *Status) bool {
 	if status.Handed != "" {
 		t.tx.Remove(status.Handed)
 	}
-	status.Handed = handedKey(t.call)
+	status.Handed = handedKey(t.call.Session, t.call.ToolUse)
 	l.keep(store.Put(t.tx, status.Handed, status.ID))
 	return true
 }
 
-func handedKey(call Call) string {
-	return "handed/" + gate.Digest([]byte(call.Session + "\n" + call.ToolUse))[:32]
+func handedKey(session, toolUse string) string {
+	return "handed/" + gate.Digest([]byte(session + "\n" + toolUse))[:32]
+}
+
+// handed finds the open request, if any, of a tool call that went to a prompt.
+func (e *Engine) handed(session, toolUse string) (*Request, error) {
+	id, err := store.Get[string](e.Store, handedKey(session, toolUse))
+	if id == nil {
+		return nil, err
+	}
+	r, err := e.request(*id)
+	if errors.Is(err, ErrNoRequest) {
+		return nil, nil
+	}
+	return r, err
 }
 
 // ran closes the request of a tool call that the runtime's own prompt let run.
 // It counts toward limits, but earns nothing: gate did not see who said yes.
 func (e *Engine) ran(call Call) (Answer, error) {
-	id, err := store.Get[string](e.Store, handedKey(call))
-	var r *Request
-	if id != nil {
-		r, err = e.request(*id)
-	}
-	if err != nil && !errors.Is(err, ErrNoRequest) {
+	r, err := e.handed(call.Session, call.ToolUse)
+	if err != nil {
 		return Failed(call.Kind, err), nil
 	} else if r == nil {
 		return Answer{Reason: "no request was waiting on this call"}, nil
@@ -144,19 +153,16 @@ func (t *trial) usePass(l *ledger) *pass {
 	if t.consult(); t.decision.Verdict > p.Tier {
 		return nil
 	}
-	if p.Prompted != "" {
-		t.closeHanded(l, Call{Action: gate.Action{Session: p.Session}, ToolUse: p.Prompted})
+	if p.Prompted == "" {
+		return &p
 	}
-	return &p
-}
-
-// closeHanded ends the hook's request, which may know the action by another name.
-func (t *trial) closeHanded(l *ledger, call Call) {
-	id, err := store.Get[string](t.Store, handedKey(call))
-	if l.keep(err); id == nil {
-		return
+	// The hook's request may know the action by another name. The owner's answer to it beats the prompt's.
+	r, err := t.handed(p.Session, p.Prompted)
+	if l.keep(err); r == nil || r.Status.State != Pending && r.Status.State != Approved {
+		return nil
 	}
-	if r, err := t.request(*id); err == nil && r.Digest != t.digest && r.Status.State != Rejected {
+	if r.Digest != t.digest {
 		l.close(r.Digest, &r.Status, "has been used")
 	}
+	return &p
 }

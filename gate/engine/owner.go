@@ -133,13 +133,18 @@ func (e *Engine) expire(tx *store.Tx, batch []keyed) error {
 	return tx.Commit(store.Record{Event: store.Expire, Reason: fmt.Sprintf("%d old requests", len(batch))})
 }
 
-// Request reads one open request.
+// Request reads one open request, with what a yes to it would lift today.
 func (e *Engine) Request(id string) (*Request, error) {
 	r, err := e.current(id)
-	if err == nil && r.Action.Kind == gate.KindPolicy {
-		err = e.addDiff(r)
+	if err != nil {
+		return nil, err
+	} else if r.Action.Kind == gate.KindPolicy {
+		return r, e.addDiff(r)
 	}
-	return r, err
+	if now, _ := e.tableNow(r, r.approved()); now.Verdict > r.Status.Tier {
+		r.Why = append(r.Why, fmt.Sprintf("the table now says %s: %s", now.Verdict, now.Reason))
+	}
+	return r, nil
 }
 
 func (e *Engine) policyOf(r *Request) *version {

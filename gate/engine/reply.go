@@ -113,6 +113,8 @@ func (e *Engine) Reject(id, reason string, by By) error {
 		s := &p.request.Status
 		if s.Twin != "" {
 			p.tx.Remove(statusKey(s.Twin))
+			p.request.Edit = nil
+			p.keep(store.Put(p.tx, requestKey(r.ID), p.request))
 		}
 		s.State, s.Reason, s.Twin, p.record.Reason = Rejected, reason, "", gate.Brief(reason, 500)
 		p.put(r.Digest, s)

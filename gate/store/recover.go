@@ -6,9 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
+	"path/filepath"
 	"strings"
-	"syscall"
 )
 
 // head is how far the state has followed the log. While the log ends there, a
@@ -79,9 +80,13 @@ func (tx *Tx) rebuild(size int64) error {
 	if err != nil || size == 0 {
 		return err
 	}
-	// One sync for all, as a long log has many changes.
-	defer syscall.Sync()
-	return tx.replay(size, func(changes []Change) error { return tx.apply(changes, false) })
+	if err := tx.replay(size, func(changes []Change) error { return tx.apply(changes, false) }); err != nil {
+		return err
+	}
+	// Each file is synced once, at the end, as a long log changes it many times.
+	return filepath.WalkDir(tx.statePath(""), func(path string, _ fs.DirEntry, err error) error {
+		return errors.Join(err, syncPath(path))
+	})
 }
 
 // replay moves the head over the whole records after it, and hands their changes to apply.
