@@ -109,9 +109,10 @@ type pacer struct {
 func (p *pacer) wait(ctx context.Context, second time.Duration) bool {
 	for {
 		p.mu.Lock()
-		pause := max(time.Until(p.due)-(burst-1)*second, time.Until(p.blocked))
+		backlog := max(time.Until(p.due), 0)
+		pause := max(backlog-(burst-1)*second, time.Until(p.blocked))
 		if pause <= 0 {
-			p.due = time.Now().Add(max(time.Until(p.due), 0) + second)
+			p.due = time.Now().Add(backlog + second)
 		}
 		p.mu.Unlock()
 		if pause <= 0 {

@@ -3,17 +3,15 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"os"
-	"os/signal"
+	"io"
 	"strings"
-	"syscall"
 	"time"
 
 	"github.com/spf13/pflag"
 	"golang.org/x/term"
 
-	"gate/exitcode"
 	"gate/gate"
 	"gate/gate/chat"
 )
@@ -61,8 +59,8 @@ func (a *app) pair(pairer *chat.Pairer, address string) error {
 		return err
 	}
 	defer func() { _ = tty.Close() }()
-	token, err := tty.secret("1. In Telegram, send /newbot to @BotFather. The bot must be gate's alone, not your agent's.\n" +
-		"2. Paste its token here. It is not shown, and goes only to " + gate.Visible(address) + ".\nToken: ")
+	token, err := tty.secret("1. In Telegram, send /newbot to @BotFather. The bot must be gate's alone, not your agent's.\n"+
+		"2. Paste its token here. It is not shown, and goes only to "+gate.Visible(address)+".\n", "Token: ")
 	if err != nil {
 		return err
 	}
@@ -90,32 +88,18 @@ func (a *app) pair(pairer *chat.Pairer, address string) error {
 	return a.say("Paired with " + name + ". Start gate serve, or restart it, to get cards there.")
 }
 
-// secret reads a line without showing it.
-func (tty console) secret(prompt string) (string, error) {
-	fd := int(tty.Fd())
-	before, err := term.GetState(fd)
+// secret reads a line without showing it. The echo is off before the prompt is there to answer.
+func (tty console) secret(intro, prompt string) (string, error) {
+	if _, err := tty.WriteString(intro); err != nil {
+		return "", err
+	}
+	before, err := term.MakeRaw(int(tty.Fd()))
 	if err != nil {
 		return "", err
 	}
-	// An interrupt would leave the terminal showing nothing that is typed.
-	interrupts := make(chan os.Signal, 1)
-	signal.Notify(interrupts, syscall.SIGINT, syscall.SIGTERM)
-	defer signal.Stop(interrupts)
-	if _, err := tty.WriteString(prompt); err != nil {
-		return "", err
+	line, err := term.NewTerminal(tty, "").ReadPassword(prompt)
+	if errors.Is(err, io.EOF) {
+		err = errors.New("no token was given, so nothing has changed")
 	}
-	var line []byte
-	read := make(chan error, 1)
-	go func() {
-		var err error
-		line, err = term.ReadPassword(fd)
-		read <- err
-	}()
-	select {
-	case err = <-read:
-		_, _ = tty.WriteString("\n") // in place of the one that was not shown
-		return strings.TrimSpace(string(line)), err
-	case <-interrupts:
-		return "", cmp.Or(term.Restore(fd, before), error(exit(exitcode.Failure)))
-	}
+	return strings.TrimSpace(line), errors.Join(err, term.Restore(int(tty.Fd()), before))
 }
