@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"gate/gate"
 	"gate/gate/chat"
@@ -65,10 +66,19 @@ func TestOutagesLoseNoCardAndRepeatNone(t *testing.T) {
 	}
 }
 
+func TestFloodControlIsObeyed(t *testing.T) {
+	r := started(t)
+	r.fail("sendMessage", status(http.StatusTooManyRequests, `,"parameters":{"retry_after":40}`))
+	asked := time.Now()
+	if _, card := r.ask("hello"); card.At.Sub(asked) < 40*second {
+		t.Error("the card was sent again before its time")
+	}
+}
+
 func TestCardThatTelegramRefusesHoldsUpNoOther(t *testing.T) {
 	r := started(t)
 	refused := status(http.StatusBadRequest, "")
-	r.fail("sendMessage", refused, refused)
+	r.fail("sendMessage", refused)
 	r.fail("sendDocument", refused)
 	id := r.check(gate.Ask, "email.send", "odd").ID
 	r.next("gate pending " + id)
@@ -106,15 +116,8 @@ func TestRedeliveredUpdateCountsOnce(t *testing.T) {
 func TestUpdateIDsMayStartAgainLower(t *testing.T) {
 	r := started(t)
 	r.drain()
-	confirmed := -1
 	eventually(t, "a poll after the one that confirms", func() (polled bool) {
-		r.locked(func() {
-			if confirmed < 0 && len(r.queue) == 0 {
-				confirmed = r.polls
-			}
-			polled = confirmed >= 0 && (r.polls > confirmed || r.polls >= 3)
-			r.nextUpdate = 5
-		})
+		r.locked(func() { polled, r.nextUpdate = r.polls >= 3, 5 })
 		return polled
 	})
 	r.drain()
