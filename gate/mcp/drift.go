@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"gate/gate"
 )
@@ -51,15 +52,15 @@ func (d *Drift) Whole(server string) (string, bool) {
 // cell spells a kind so that a table and a terminal both read it as text. Any
 // character that either could act on becomes a *, which still fits it.
 func cell(kind string) string {
-	const most = 256
-	var out []rune
+	const most = 250 // bytes, which leaves room for a * within the longest kind
+	var out []byte
 	for _, r := range kind {
 		plain := unicode.IsLetter(r) || unicode.IsDigit(r) || strings.ContainsRune("._-/", r)
 		if !plain || gate.Visible(string(r)) != string(r) || len(out) >= most {
 			r = '*'
 		}
 		if r != '*' || out[len(out)-1] != '*' {
-			out = append(out, r)
+			out = utf8.AppendRune(out, r)
 		}
 	}
 	return string(out)

@@ -40,8 +40,10 @@ func (o object) text(name string) string {
 
 func (o object) has(name string) bool { return o[name] != nil && o[name].Kind() != 'n' }
 
-func (o object) value() jsontext.Value {
-	data, err := json.Marshal(o, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+func (o object) value() jsontext.Value { return encode(o) }
+
+func encode[T object | []jsontext.Value](value T) jsontext.Value {
+	data, err := json.Marshal(value, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 	if err != nil {
 		panic(err) // each member has been through a decoder or an encoder
 	}
@@ -93,6 +95,10 @@ func (m *malformed) reply(id jsontext.Value) object {
 }
 
 func parseMessage(line []byte) (*message, *malformed) {
+	// JSON takes CR for space, but some servers end a line there, and would find a message inside this one.
+	if bytes.IndexByte(line, '\r') >= 0 {
+		line = bytes.ReplaceAll(line, []byte("\r"), []byte("\t"))
+	}
 	m := &message{line: line}
 	err := json.Unmarshal(line, &m.fields)
 	switch kind := jsontext.Value(line).Kind(); {
@@ -105,10 +111,6 @@ func parseMessage(line []byte) (*message, *malformed) {
 	}
 	if bad := m.fields.lookalike("jsonrpc", "id", "method", "params", "result", "error"); bad != nil {
 		return nil, bad
-	}
-	// JSON takes CR for space, but some servers end a line there, and would find a message inside this one.
-	if bytes.IndexByte(line, '\r') >= 0 {
-		m.line = bytes.ReplaceAll(line, []byte("\r"), nil)
 	}
 	m.id, m.method = idKey(m.fields["id"]), m.fields.text("method")
 	switch {
@@ -222,6 +224,6 @@ func textBlock(text string) jsontext.Value {
 
 // refusal answers a tool call as a failure of the tool, which is what the model gets to read.
 func refusal(id jsontext.Value, text string) []byte {
-	result := object{"resultType": quote("complete"), "isError": []byte("true"), "content": fmt.Appendf(nil, "[%s]", textBlock(text))}
+	result := object{"resultType": quote("complete"), "isError": []byte("true"), "content": encode([]jsontext.Value{textBlock(text)})}
 	return object{"id": id, "result": result.value()}.line()
 }

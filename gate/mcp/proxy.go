@@ -9,9 +9,11 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"strings"
 	"sync"
 	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"gate/gate"
 	"gate/gate/engine"
@@ -202,18 +204,11 @@ func (r *relay) land(ctx context.Context, line []byte) []byte {
 	case result.text("resultType") == inputRequired:
 		r.expectRepeat(ctx, as, result)
 	case as.edit != nil && result != nil:
-		result["content"] = prepend(textBlock(editNote(as)), result["content"])
+		var content []jsontext.Value
+		_ = json.Unmarshal(result["content"], &content, jsontext.AllowInvalidUTF8(true)) // there may be none
+		result["content"] = encode(append(content, textBlock(editNote(as))))
 		response["result"] = result.value()
 		return response.line()
 	}
 	return line
-}
-
-// prepend puts item at the start of a JSON list, which may be absent.
-func prepend(item, list []byte) []byte {
-	rest, isList := strings.CutPrefix(string(list), "[")
-	if !isList || strings.TrimSpace(rest) == "]" {
-		return fmt.Appendf(nil, "[%s]", item)
-	}
-	return fmt.Appendf(nil, "[%s,%s", item, rest)
 }
