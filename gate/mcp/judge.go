@@ -4,9 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"sync"
-	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -21,33 +18,22 @@ type release struct {
 	edit      jsontext.Value // what the owner put in their place, if anything
 }
 
-// admit judges a tool call. It returns once the call is settled or has begun to
-// wait for the owner, so calls keep their order and none holds up the rest.
+// admit judges a tool call. Only one that waits for the owner leaves the
+// client's reader, so calls keep their order and none holds up the rest.
 func (r *relay) admit(ctx context.Context, m *message) {
 	if as := r.repeated(ctx, m); as != nil {
 		r.forward(m, as)
 		return
 	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	settled := make(chan struct{})
-	moveOn := sync.OnceFunc(func() { close(settled) })
-	limit, w := r.Wait, &wait{m.id, cancel}
-	if !r.waits.add(w) {
-		limit = 0
-	}
-	r.judging.Go(func() {
-		defer moveOn()
-		defer r.waits.remove(w)
-		as, refused := r.judge(ctx, m, limit, moveOn)
-		switch {
-		case errors.Is(context.Cause(ctx), errCancelled):
-		case as != nil:
-			r.forward(m, as)
-		default:
-			r.toClient(refusal(m.fields["id"], refused))
+	call := r.question(m.tool, m.arguments)
+	call.ToolUse = members(m.params["_meta"]).text("claudecode/toolUseId")
+	answer, err := r.Check(ctx, call)
+	if err == nil && answer.Verdict == gate.Ask && answer.Waiting && r.Wait > 0 {
+		if r.waits.begin(ctx, m.id, func(ctx context.Context) { r.await(ctx, m, call, answer) }) {
+			return
 		}
-	})
-	<-settled
+	}
+	r.conclude(ctx, m, call, answer, err)
 }
 
 // question is the call to put to gate about a tool and its arguments.
@@ -58,24 +44,45 @@ func (r *relay) question(tool string, arguments jsontext.Value) engine.Call {
 	return call
 }
 
-// judge returns what is let through, or else what to tell the model.
-func (r *relay) judge(ctx context.Context, m *message, limit time.Duration, waiting func()) (as *release, refused string) {
-	// A panic here would end a server that has other clients.
+// Check makes a fault of a panic, which would end a gate server for all its clients.
+func (r *relay) Check(ctx context.Context, call engine.Call) (answer engine.Answer, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			as, refused = nil, r.advice(engine.Failed("", fmt.Errorf("internal error: %v", cause)))
+			answer, err = engine.Failed(call.Kind, fmt.Errorf("internal error: %v", cause)), nil
 		}
 	}()
-	call := r.question(m.tool, m.arguments)
-	call.ToolUse = members(m.params["_meta"]).text("claudecode/toolUseId")
-	answer, err := engine.Await(ctx, r.Checker, call, limit, func(a engine.Answer) {
-		r.warn(fmt.Sprintf("waiting up to %s for the owner to answer request %s", limit, a.ID))
-		waiting()
+	return r.Checker.Check(ctx, call)
+}
+
+// primed gives an answer that is already in hand before it asks again, so that an ask is logged once.
+type primed struct {
+	engine.Checker
+	first *engine.Answer
+}
+
+func (p *primed) Check(ctx context.Context, call engine.Call) (engine.Answer, error) {
+	if first := p.first; first != nil {
+		p.first = nil
+		return *first, nil
+	}
+	return p.Checker.Check(ctx, call)
+}
+
+func (r *relay) await(ctx context.Context, m *message, call engine.Call, first engine.Answer) {
+	answer, err := engine.Await(ctx, &primed{r, &first}, call, r.Wait, func(a engine.Answer) {
+		r.warn(fmt.Sprintf("waiting up to %s for the owner to answer request %s", r.Wait, a.ID))
 	})
-	as = &release{tool: m.tool, arguments: m.arguments}
+	if !errors.Is(context.Cause(ctx), errCancelled) {
+		r.conclude(ctx, m, call, answer, err)
+	}
+}
+
+// conclude sends a tool call to the server, or its refusal to the client.
+func (r *relay) conclude(ctx context.Context, m *message, call engine.Call, answer engine.Answer, err error) {
+	as := &release{tool: m.tool, arguments: m.arguments}
 	if err == nil && answer.Edited {
 		call.Op, call.ID, call.Files = engine.OpTake, answer.ID, engine.Here().Files
-		answer, err = r.Checker.Check(ctx, call)
+		answer, err = r.Check(ctx, call)
 		as.edit = gate.Canonical(answer.Payload)
 		if answer.Verdict == gate.Auto && (as.edit.Kind() != '{' || !as.edit.IsValid()) {
 			err = errors.New("the owner's version of the arguments is not a JSON object")
@@ -83,11 +90,12 @@ func (r *relay) judge(ctx context.Context, m *message, limit time.Duration, wait
 	}
 	switch {
 	case err != nil:
-		return nil, "gate: refused: " + gate.Brief(err.Error(), 500) + "\nThe tool did not run."
+		r.toClient(refusal(m.fields["id"], "gate: refused: "+gate.Brief(err.Error(), 500)+"\nThe tool did not run."))
 	case answer.Verdict != gate.Auto || answer.Fault != "":
-		return nil, r.advice(answer)
+		r.toClient(refusal(m.fields["id"], r.advice(answer)))
+	default:
+		r.forward(m, as)
 	}
-	return as, ""
 }
 
 // advice tells the model why a call did not run, and what to do next.
@@ -116,45 +124,4 @@ func (r *relay) advice(a engine.Answer) string {
 
 func editNote(as *release) string {
 	return "gate: the owner edited this call before approving it. The tool ran with these arguments, not yours: " + string(as.edit)
-}
-
-var errCancelled = errors.New("the client cancelled the call")
-
-// maxWaits bounds the calls that are held in memory for the owner. Further asks are answered at once.
-const maxWaits = 64
-
-// waits are the calls that are being judged, which the client may still cancel.
-type waits struct {
-	mu   sync.Mutex
-	open []*wait
-}
-
-type wait struct {
-	id     string
-	cancel context.CancelCauseFunc
-}
-
-// add reports whether there is room for the call to wait.
-func (ws *waits) add(w *wait) bool {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	ws.open = append(ws.open, w)
-	return len(ws.open) <= maxWaits
-}
-
-func (ws *waits) remove(w *wait) {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	w.cancel(nil)
-	ws.open = slices.DeleteFunc(ws.open, func(other *wait) bool { return other == w })
-}
-
-func (ws *waits) cancel(id string) {
-	ws.mu.Lock()
-	defer ws.mu.Unlock()
-	for _, w := range ws.open {
-		if w.id == id {
-			w.cancel(errCancelled)
-		}
-	}
 }

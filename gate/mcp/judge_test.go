@@ -80,7 +80,7 @@ func TestACancelledCallNeitherRunsNorSpends(t *testing.T) {
 	r := newRig(t, time.Hour)
 	r.say(callLine(1, "send", ""))
 	r.passes(`{"method":"notifications/cancelled","params":{"requestId":1}}`)
-	r.judging.Wait()
+	r.waits.Wait()
 	approve(t, r.engine)
 	r.quiet()
 	r.passes(callLine(2, "send", ""))

@@ -137,7 +137,7 @@ func FuzzMCPLine(f *testing.F) {
 			return engine.Answer{Verdict: gate.Auto}
 		})}
 		var told, served bytes.Buffer
-		r := newRelay(p, &told, &served)
+		r := newRelay(*p, &told, &served)
 		r.fromClient(t.Context(), strings.NewReader(input))
 		for line := range bytes.Lines(told.Bytes()) {
 			if !json.Valid(line) {

@@ -1,11 +1,14 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"os/exec"
+	"slices"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -50,6 +53,19 @@ func start(cmd *exec.Cmd) (*process, error) {
 		close(p.exited)
 	}()
 	return p, nil
+}
+
+// hasOwnFolder reports whether a server's arguments name a directory other than the one it starts in.
+func hasOwnFolder(cmd *exec.Cmd) bool {
+	dir := cmp.Or(cmd.Dir, ".")
+	start, _ := os.Stat(dir)
+	return slices.ContainsFunc(cmd.Args[1:], func(arg string) bool {
+		if _, value, isOption := strings.Cut(arg, "="); isOption && arg[0] == '-' {
+			arg = value
+		}
+		named, err := os.Stat(inside(dir, arg))
+		return strings.HasPrefix(arg, "~") || err == nil && named.IsDir() && !os.SameFile(start, named)
+	})
 }
 
 // Read ends soon after the server does, even if a child of it keeps the pipe open.

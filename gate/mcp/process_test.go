@@ -38,6 +38,27 @@ func TestAnswersStillArriveOnceTheClientHasSaidAll(t *testing.T) {
 	}
 }
 
+func TestARelativePathIsDoubtForAServerWithItsOwnFolder(t *testing.T) {
+	p, _ := newProxy(t, "| Kind | Tier | When |\n|-|-|-|\n| mcp.s.write | auto | path under . |\n")
+	here, other := p.Call.Dir, t.TempDir()
+	for _, c := range []struct{ arg, path, want string }{
+		{"word", "a", "tools/call"},
+		{here, "a", "tools/call"},
+		{other, here + "/a", "tools/call"},
+		{other, "a", "gate: ask"},
+		{"--root=..", "a", "gate: ask"},
+		{"~/notes", "a", "gate: ask"},
+	} {
+		var out strings.Builder
+		server := exec.Command("sh", "-c", "cat", c.arg)
+		server.Dir = here
+		must(t, p.Run(t.Context(), strings.NewReader(callLine(1, "write", `,"arguments":{"path":"`+c.path+`"}`)), &out, server))
+		if !strings.Contains(out.String(), c.want) {
+			t.Errorf("%v: got %s", c, out.String())
+		}
+	}
+}
+
 func TestAServerThatCannotStartIsNamed(t *testing.T) {
 	err := (&Proxy{Name: "mail"}).Run(t.Context(), silence(t), io.Discard, exec.Command(t.TempDir()+"/absent"))
 	if !errors.Is(err, os.ErrNotExist) || !strings.Contains(err.Error(), "server mail") {

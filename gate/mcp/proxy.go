@@ -4,12 +4,12 @@ package mcp
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"os/exec"
-	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -60,7 +60,11 @@ func (p *Proxy) Run(ctx context.Context, in io.Reader, out io.Writer, server *ex
 	}
 	defer func() { _ = child.stdout.Close() }()
 
-	r := newRelay(p, out, child.stdin)
+	r := newRelay(*p, out, child.stdin)
+	if hasOwnFolder(server) {
+		// The server may read a relative path from there, so where one leads is doubt.
+		r.Call.Root, r.Call.Dir = cmp.Or(r.Call.Root, r.Call.Dir), ""
+	}
 	open, hangUp := context.WithCancel(ctx)
 	defer hangUp()
 	sent, answered := make(chan struct{}), make(chan struct{})
@@ -91,15 +95,14 @@ func (p *Proxy) Run(ctx context.Context, in io.Reader, out io.Writer, server *ex
 
 // relay is one client's connection to one server.
 type relay struct {
-	*Proxy
+	Proxy
 	client, server outlet
 	flights        flights
 	waits          waits
 	repeats        repeats
-	judging        sync.WaitGroup
 }
 
-func newRelay(p *Proxy, client, server io.Writer) *relay {
+func newRelay(p Proxy, client, server io.Writer) *relay {
 	return &relay{Proxy: p, client: outlet{to: client}, server: outlet{to: server}}
 }
 
@@ -116,7 +119,7 @@ func (r *relay) toServer(line []byte) { _ = r.server.send(line) }
 // fromClient reads the client to its end. Calls that still wait for the owner are then refused.
 func (r *relay) fromClient(ctx context.Context, in io.Reader) {
 	ctx, giveUp := context.WithCancel(ctx)
-	defer r.judging.Wait()
+	defer r.waits.Wait()
 	defer giveUp()
 	for source := newLines(in); ; {
 		line, err := source.next()

@@ -80,7 +80,7 @@ func (r *relay) tableSays(ctx context.Context, as *release) gate.Tier {
 	}
 	call := r.question(as.tool, arguments)
 	call.Op, call.Unattended = engine.OpExplain, false
-	answer, err := r.Checker.Check(ctx, call)
+	answer, err := r.Check(ctx, call)
 	if err != nil || answer.Fault != "" {
 		return gate.Never
 	}

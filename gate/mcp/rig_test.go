@@ -68,8 +68,8 @@ func newRig(t *testing.T, wait time.Duration) *rig {
 	p, e := newProxy(t, rules)
 	p.Wait = wait
 	r := &rig{T: t, ctx: t.Context(), engine: e, told: make(inbox, 100), served: make(inbox, 100)}
-	r.relay = newRelay(p, r.told, r.served)
-	t.Cleanup(r.judging.Wait)
+	r.relay = newRelay(*p, r.told, r.served)
+	t.Cleanup(r.waits.Wait)
 	return r
 }
 

@@ -2,7 +2,6 @@ package mcp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log"
 	"os"
@@ -13,6 +12,8 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"gate/gate/engine"
 )
 
 // TestMain lets this binary stand in for the processes that the tests start.
@@ -22,6 +23,12 @@ func TestMain(m *testing.M) {
 		m.Run()
 	case "session":
 		fmt.Println(Session())
+	case "proxy":
+		p := &Proxy{Name: "s", Checker: engine.New(os.Args[1], ""), Call: engine.Call{Place: engine.Here()}}
+		p.Call.Session, p.Call.Dir = Session(), "/"
+		if err := p.Run(context.Background(), os.Stdin, os.Stdout, self(os.Args[2])); err != nil {
+			log.Fatal(err)
+		}
 	default:
 		if err := sdkServer(role).Run(context.Background(), &sdk.StdioTransport{}); err != nil {
 			log.Fatal(err)
@@ -29,8 +36,8 @@ func TestMain(m *testing.M) {
 	}
 }
 
-func self(role string) *exec.Cmd {
-	cmd := exec.Command(os.Args[0])
+func self(role string, args ...string) *exec.Cmd {
+	cmd := exec.Command(os.Args[0], args...)
 	// Under -race, a process would otherwise linger for a second at exit.
 	cmd.Env = []string{"MCP_TEST_ROLE=" + role, "GORACE=atexit_sleep_ms=0"}
 	return cmd
@@ -55,28 +62,16 @@ func sdkServer(revision string) *sdk.Server {
 	return server
 }
 
-func connect(t testing.TB, transport sdk.Transport, revision string) *sdk.ClientSession {
+func connect(t testing.TB, server *exec.Cmd, revision string) *sdk.ClientSession {
 	client := sdk.NewClient(&sdk.Implementation{Name: "c"}, &sdk.ClientOptions{
 		ElicitationHandler: func(context.Context, *sdk.ElicitRequest) (*sdk.ElicitResult, error) {
 			return &sdk.ElicitResult{Action: "accept"}, nil
 		},
 	})
-	session, err := client.Connect(t.Context(), transport, &sdk.ClientSessionOptions{ProtocolVersion: revision})
+	session, err := client.Connect(t.Context(), &sdk.CommandTransport{Command: server}, &sdk.ClientSessionOptions{ProtocolVersion: revision})
 	must(t, err)
 	t.Cleanup(func() { must(t, session.Close()) })
 	return session
-}
-
-// through runs a proxy between two real pipes.
-func through(t testing.TB, p *Proxy, server *exec.Cmd) sdk.Transport {
-	in, toProxy, err := os.Pipe()
-	must(t, err)
-	fromProxy, out, err := os.Pipe()
-	must(t, err)
-	ended := make(chan error)
-	go func() { ended <- errors.Join(p.Run(context.Background(), in, out, server), in.Close(), out.Close()) }()
-	t.Cleanup(func() { must(t, <-ended) })
-	return &sdk.IOTransport{Reader: fromProxy, Writer: toProxy}
 }
 
 func wantResult(t testing.TB, session *sdk.ClientSession, tool, want string) {
@@ -91,8 +86,8 @@ func wantResult(t testing.TB, session *sdk.ClientSession, tool, want string) {
 func TestTheSDKWorksThroughTheProxyInBothEras(t *testing.T) {
 	for _, revision := range []string{"2025-06-18", oldEra, newEra} {
 		t.Run(revision, func(t *testing.T) {
-			p, e := newProxy(t, rules)
-			session := connect(t, through(t, p, self(revision)), revision)
+			_, e := newProxy(t, rules)
+			session := connect(t, self("proxy", e.Store.Home, revision), revision)
 			tools := 0
 			for _, err := range session.Tools(t.Context(), nil) {
 				must(t, err)
@@ -111,17 +106,17 @@ func TestTheSDKWorksThroughTheProxyInBothEras(t *testing.T) {
 	}
 }
 
-// BenchmarkProxy makes the same call straight to a server and through the proxy
-// by turns, so that both meet the same load. The proxy logs each decision.
+// BenchmarkProxy makes the same call straight to a server and through a proxy
+// process by turns, so that both meet the same load. The proxy logs each decision.
 func BenchmarkProxy(b *testing.B) {
 	policy := rules
 	for row := strings.Count(rules, "mcp."); row < 50; row++ {
 		policy += fmt.Sprintf("| mcp.s.tool%d | ask | to = *@example.com | |\n", row)
 	}
-	p, _ := newProxy(b, policy)
+	_, e := newProxy(b, policy)
 	sessions := [...]*sdk.ClientSession{
-		connect(b, &sdk.CommandTransport{Command: self(oldEra)}, oldEra),
-		connect(b, through(b, p, self(oldEra)), oldEra),
+		connect(b, self(oldEra), oldEra),
+		connect(b, self("proxy", e.Store.Home, oldEra), oldEra),
 	}
 	var took [2][]time.Duration
 	for b.Loop() {
