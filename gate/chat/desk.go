@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"strings"
 	"sync"
 	"time"
 
@@ -120,15 +121,16 @@ func (f *feed) resume() {
 		f.Warn(err.Error() + "; pending cards will be sent again")
 	}
 	f.saved.Offset = -saveEvery
+	last := ""
 	// A log that cannot be read is reported when the feed runs.
 	_, _ = f.Owner.News(0, func(news engine.News) error {
 		if news.Request == nil {
-			f.at.Stale++
+			f.at.Stale, last = f.at.Stale+1, news.Notice
 		}
 		return nil
 	})
-	if _, fault := f.Owner.PolicyText(); fault != "" {
-		f.at.Stale = max(f.at.Stale-1, 0)
+	if _, fault := f.Owner.PolicyText(); fault != "" && strings.HasSuffix(last, fault) {
+		f.at.Stale--
 	}
 }
 
