@@ -9,6 +9,7 @@ func commands() []command {
 		proposeCommand(),
 		explainCommand(),
 		lintCommand(),
+		skillCommand(),
 		mcpCommand(),
 
 		helpCommand(),
@@ -23,6 +24,8 @@ func commands() []command {
 		serveCommand(),
 		pairCommand(),
 
+		installCommand(),
+		doctorCommand(),
 		hookCommand(),
 
 		logCommand(),

@@ -1,6 +1,10 @@
 package hook
 
-import "gate/gate"
+import (
+	"strings"
+
+	"gate/gate"
+)
 
 const kindSearch = "web.search"
 
@@ -32,7 +36,7 @@ var claudeTools = []tool{
 	{names: "LSP", kind: gate.KindRead, path: "filePath"},
 	{names: "Glob", kind: gate.KindRead, search: "path", globs: "pattern"},
 	{names: "Grep", kind: gate.KindRead, search: "path", globs: "glob"},
-	{names: "Write Edit MultiEdit", kind: gate.KindWrite, path: "file_path"},
+	{names: "Edit Write MultiEdit", kind: gate.KindWrite, path: "file_path"},
 	{names: "NotebookEdit", kind: gate.KindWrite, path: "notebook_path"},
 	{names: "WebFetch", kind: gate.KindFetch, url: "url"},
 	{names: "WebSearch", kind: kindSearch},
@@ -79,4 +83,14 @@ func (r *Runtime) tool(name string) tool {
 		}
 	}
 	return tool{}
+}
+
+// ToolsOf names the built-in tools whose calls are of a kind that fits.
+func (r *Runtime) ToolsOf(fits func(kind string) bool) (names []string) {
+	for _, t := range r.tools {
+		if t.kind != "" && fits(t.kind) {
+			names = append(names, strings.Fields(t.names)[0])
+		}
+	}
+	return names
 }
