@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
 	"go.yaml.in/yaml/v3"
 
 	"gate/gate"
@@ -75,42 +76,14 @@ func (s *settings) decode(extension string, text []byte) error {
 	case ".yaml", ".yml":
 		return yaml.Unmarshal(text, s)
 	}
-	if text = blankComments(text); len(bytes.TrimSpace(text)) == 0 {
+	if len(bytes.TrimSpace(text)) == 0 {
 		return nil
 	}
+	// Gemini CLI allows comments. What is wrong beyond them is worded below, with nothing quoted.
+	if plain, err := hujson.Standardize(append(text, '\n')); err == nil {
+		text = plain
+	}
 	return plainError(text, json.Unmarshal(text, s))
-}
-
-// blankComments turns the comments that Gemini CLI allows in JSON into space, and keeps each line in its place.
-func blankComments(text []byte) []byte {
-	quoted := false
-	for i := 0; i < len(text); i++ {
-		switch rest := text[i:]; {
-		case quoted && rest[0] == '\\':
-			i++
-		case rest[0] == '"':
-			quoted = !quoted
-		case quoted:
-		case bytes.HasPrefix(rest, []byte("//")):
-			comment, _, _ := bytes.Cut(rest, []byte("\n"))
-			blank(comment)
-		case bytes.HasPrefix(rest, []byte("/*")):
-			end := bytes.Index(rest[2:], []byte("*/"))
-			if end < 0 {
-				return text
-			}
-			blank(rest[:end+len("/**/")])
-		}
-	}
-	return text
-}
-
-func blank(text []byte) {
-	for i, c := range text {
-		if c != '\n' {
-			text[i] = ' '
-		}
-	}
 }
 
 // expand fills in ${NAME} and ${NAME:-fallback}, and a value that is all $NAME,
