@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"gate/gate/shell"
+	"gate/table"
 )
 
 type operator uint8
@@ -67,7 +68,7 @@ func (r *reader) when(cell string, tier Tier) ([]clause, *slip) {
 	if cell == "" {
 		return nil, nil
 	}
-	s := scanner{text: unescaped(cell), strict: tier > Auto, texts: &r.texts}
+	s := scanner{text: unescaped(cell), strict: tier > Auto, slabs: &r.slabs}
 	clauses := slab(&r.clauses, strings.Count(cell, " and ")+1)
 	for {
 		c, fault := s.clause()
@@ -185,7 +186,7 @@ func (s *scanner) operand(c *clause) (fault *slip) {
 		if _, ok := parseNumber(text); !ok {
 			return &slip{quoted(text) + " is not a number", `write it like 20, 19.99 or $1,000.50, and join clauses with "and"`}
 		}
-		c.values = append(slab(s.texts, 1), text)
+		c.values = append(slab(&s.texts, 1), text)
 		return nil
 	case c.op == opMatches:
 		return c.compileRegexp(s.expression())
@@ -201,7 +202,7 @@ func (s *scanner) operand(c *clause) (fault *slip) {
 			}
 		}
 	case opRuns:
-		return c.compileCommands()
+		return c.compileCommands(s.slabs)
 	case opDuring:
 		return c.compileTimes()
 	}
@@ -220,17 +221,17 @@ func (c *clause) compileRegexp(source string) *slip {
 	return nil
 }
 
-func (c *clause) compileCommands() *slip {
-	c.compiled = &compiled{commands: make([]shell.Pattern, 0, len(c.values))}
+func (c *clause) compileCommands(from *slabs) *slip {
+	c.compiled = &append(slab(&from.compiled, 1), compiled{commands: slab(&from.commands, len(c.values))})[0]
 	for i, typed := range c.values {
-		// A keyboard makes an em dash of --, and an en dash of either - or --.
-		c.values[i] = strings.ReplaceAll(typed, "—", "--")
-		spellings := []string{c.values[i]}
-		if strings.Contains(typed, "–") {
+		spellings := []string{typed}
+		if !table.ASCII(typed) {
+			// A keyboard makes an em dash of --, and an en dash of either - or --.
+			c.values[i] = strings.ReplaceAll(typed, "—", "--")
 			spellings = []string{strings.ReplaceAll(c.values[i], "–", "--"), strings.ReplaceAll(c.values[i], "–", "-")}
 		}
 		for _, command := range spellings {
-			pattern, err := shell.ParsePattern(commandWords(command))
+			pattern, err := shell.ParsePattern(commandWords(slab(&from.texts, strings.Count(command, " ")+1), command))
 			if err != nil {
 				return &slip{"cannot read the command " + quoted(typed) + ": " + Visible(err.Error()), "name a program and its words, such as runs git push"}
 			}
@@ -240,12 +241,8 @@ func (c *clause) compileCommands() *slip {
 	return nil
 }
 
-// commandWords splits at spaces that are not between quotes.
-func commandWords(command string) []string {
-	if !strings.ContainsAny(command, `"'`) {
-		return strings.Fields(command)
-	}
-	var words []string
+// commandWords appends the words of a command, split at spaces that are not between quotes.
+func commandWords(words []string, command string) []string {
 	for command = strings.TrimSpace(command); command != ""; command = strings.TrimSpace(command) {
 		end := " "
 		if command[0] == '"' || command[0] == '\'' {

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gate/gate/shell"
+	"gate/table"
 )
 
 // truth is ordered so that min is "and" and max is "or".
@@ -212,7 +213,7 @@ func (c *clause) passes(v *value, broad bool) truth {
 		return truthOf(slices.ContainsFunc(c.values, func(phrase string) bool { return strings.Contains(v.folded(), phrase) }))
 	case opMatches:
 		re := c.compiled.regexp()
-		return truthOf(re.MatchString(v.text) || broad && !ascii(v.text) && re.MatchString(unmask(v.text)))
+		return truthOf(re.MatchString(v.text) || broad && !table.ASCII(v.text) && re.MatchString(unmask(v.text)))
 	}
 	n, ok := parseNumber(v.text)
 	bound, _ := parseNumber(c.values[0])

@@ -4,6 +4,8 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+
+	"gate/table"
 )
 
 // field is what a payload holds under one name.
@@ -56,7 +58,7 @@ func (p *payload) findDeep(path string, visit func(at int)) (gaps bool) {
 
 // cutKey takes a key off the front of a path. A key may itself hold dots.
 func cutKey(path, key string) (rest string, ok bool) {
-	if !ascii(key) {
+	if !table.ASCII(key) {
 		key = fold(key)
 	}
 	if key == "" || len(key) > len(path) || !strings.EqualFold(path[:len(key)], key) {

@@ -36,10 +36,13 @@ func (p *Policy) Match(s *Subject) *Match {
 			if rows == nil {
 				rows = map[string][]*Row{}
 			}
-			named = p.rowsFor(nil, pt.kind)
+			named = p.rowsFor(make([]*Row, 0, min(len(p.Rows), 64)), pt.kind)
 			rows[pt.kind] = named
 		}
 		for _, row := range named {
+			if row.byCommand && pt.source == nil {
+				continue
+			}
 			if f := m.try(row, pt, nil); f.narrow == yes || f.wide > no {
 				m.fits = append(m.fits, f)
 			}
@@ -60,12 +63,11 @@ func (p *Policy) rowsFor(rows []*Row, kind string) []*Row {
 // Covers reports whether one of the row's kinds fits, before any guard.
 func (r *Row) Covers(kind string) bool {
 	for _, pattern := range r.Kinds {
-		// Most rows are for other kinds, which their first letter shows.
-		if pattern[0] != kind[0] && pattern[0] != '*' {
-			continue
+		if pattern == kind || r.starred && Glob(pattern, kind) {
+			return true
 		}
 		// A runtime may pass an MCP tool's name with its dots turned into underscores.
-		if Glob(pattern, kind) || r.Tier > Auto && strings.HasPrefix(kind, "mcp.") && Glob(undotted(pattern), undotted(kind)) {
+		if r.Tier > Auto && strings.HasPrefix(kind, "mcp.") && (r.starred || len(pattern) == len(kind)) && Glob(undotted(pattern), undotted(kind)) {
 			return true
 		}
 	}
@@ -113,7 +115,7 @@ func (m *Match) read(row *Row, pt *part, wide bool, note func(string)) (t truth,
 		}
 		t = min(t, u)
 	}
-	if !wide {
+	if !wide && (row.starred || pt.verbs != nil) {
 		and(truthOf(row.spellsOut(pt.kind, pt.guarded)), func() string { return "a * does not stand for a guarded word" })
 		for _, verb := range pt.verbs {
 			and(truthOf(row.tests(verb)), func() string { return "the payload's " + verb + " is guarded, and the row does not test it" })

@@ -28,6 +28,8 @@ type Row struct {
 	Kinds []string // globs, in their Normal spelling
 	when  []clause
 	*Extra
+	starred   bool // one of Kinds holds a *
+	byCommand bool // it has a runs clause, so only a part of a command line can fit
 }
 
 // Extra holds the columns that most rows leave empty.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"gate/gate/shell"
 	"gate/table"
 )
 
@@ -16,9 +17,15 @@ type reader struct {
 	header    *header // of the table that the line is in, if any
 	lastRules *header
 	torn      bool // text has cut into a table of rules, and no blank line has come since
-	// Rows take their lists from these, so that a row costs no allocation.
-	texts   []string
-	clauses []clause
+	slabs
+}
+
+// slabs are where rows take their lists from, so that a row costs no allocation.
+type slabs struct {
+	texts    []string
+	clauses  []clause
+	compiled []compiled
+	commands []shell.Pattern
 }
 
 func newReader(p *Policy, src []byte) *reader {

@@ -8,6 +8,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"gate/gate/shell"
 	"gate/table"
 )
 
@@ -44,7 +45,7 @@ func cutOff(l table.Line, h *header) bool {
 }
 
 func (r *reader) fill(row *Row, by *[columns]string) (fault *slip) {
-	if strings.Contains(row.Text, "~~") || strings.Contains(row.Text, "</") || !ascii(row.Text) {
+	if strings.Contains(row.Text, "~~") || strings.Contains(row.Text, "</") || !table.ASCII(row.Text) {
 		if fault = legible(by); fault != nil {
 			return fault
 		}
@@ -58,6 +59,8 @@ func (r *reader) fill(row *Row, by *[columns]string) (fault *slip) {
 	if row.when, fault = r.when(by[colWhen], row.Tier); fault != nil {
 		return fault
 	}
+	row.starred = slices.ContainsFunc(row.Kinds, func(kind string) bool { return strings.Contains(kind, "*") })
+	row.byCommand = slices.ContainsFunc(row.when, func(c clause) bool { return c.op == opRuns })
 	if by[colDomain] != "" || by[colAgent] != "" || by[colLimit] != "" || by[colEarn] != "" || by[colTaints] != "" {
 		row.Extra = new(Extra)
 		return row.read(by, row.Tier)
@@ -117,7 +120,7 @@ func (r *reader) kinds(cell string) ([]string, *slip) {
 }
 
 // slab cuts an empty list with room for size items from a larger block.
-func slab[T string | clause](block *[]T, size int) []T {
+func slab[T string | clause | compiled | shell.Pattern](block *[]T, size int) []T {
 	if cap(*block)-len(*block) < size {
 		*block = make([]T, 0, max(size, min(2*cap(*block), 512), 16))
 	}

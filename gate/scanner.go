@@ -12,22 +12,22 @@ import (
 type scanner struct {
 	text   string
 	strict bool // the row is stricter than auto
-	texts  *[]string
+	*slabs
 }
 
 // unescaped undoes what an editor does to a cell outside its code spans.
 func unescaped(cell string) string {
-	if ascii(cell) && !strings.ContainsAny(cell, `\&`) && !strings.Contains(cell, "<br") {
+	if table.ASCII(cell) && !strings.ContainsAny(cell, `\&`) && !strings.Contains(cell, "<br") {
 		return cell
 	}
 	undo := strings.NewReplacer(`\*`, "*", `\_`, "_", `\<`, "<", `\>`, ">", `\~`, "~", `\$`, "$", `\#`, "#",
 		"&lt;", "<", "&gt;", ">", "&amp;", "&", "&quot;", `"`, "&nbsp;", " ", "&#124;", "|", "<br>", " ", "<br/>", " ", "<br />", " ")
 	var out strings.Builder
 	for cell != "" {
-		start := strings.IndexByte(cell+"`", '`')
+		prose, _, _ := strings.Cut(cell, "`")
+		start := len(prose)
 		_, size := table.CodeSpan(cell[start:])
 		end := min(start+max(size, 1), len(cell))
-		prose := cell[:start]
 		if !strings.Contains(strings.ToLower(prose), "matches ") || size > 0 {
 			prose = undo.Replace(prose)
 		}
@@ -87,7 +87,7 @@ func (s *scanner) name() string {
 	if end < 0 {
 		end = len(s.text)
 	}
-	if !ascii(s.text[:end]) {
+	if !table.ASCII(s.text[:end]) {
 		end = strings.IndexAny(s.text[:end]+"≠", "≠≤≥")
 	}
 	name := s.text[:end]
@@ -183,7 +183,7 @@ func (s *scanner) values(op operator) ([]string, *slip) {
 			return []string{whole}, nil
 		}
 	}
-	values := slab(s.texts, strings.Count(s.text[:s.until(false)], ",")+1)
+	values := slab(&s.texts, strings.Count(s.text[:s.until(false)], ",")+1)
 	for {
 		var fault *slip
 		if values, fault = s.value(op, values); fault != nil {
@@ -230,7 +230,7 @@ func readsAsClause(value string, op operator, later bool) bool {
 		at := strings.IndexAny(value, "=<>")
 		return later && (op == opEquals && at > 0 && fieldName(value[:at]) || strings.EqualFold(value, "tainted") && op != opHas)
 	}
-	words := strings.Fields(strings.ToLower(value))
+	words := slices.AppendSeq(make([]string, 0, 8), strings.FieldsSeq(strings.ToLower(value)))
 	if words[0] == "runs" && op == opRuns || words[0] == "not" && op != opHas {
 		return true
 	}

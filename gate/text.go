@@ -51,7 +51,7 @@ func folded(text string) bool {
 
 // unmask drops invisible characters, and turns wide and styled letters into plain ones.
 func unmask(text string) string {
-	if ascii(text) {
+	if table.ASCII(text) {
 		return text
 	}
 	return norm.NFKC.String(strings.Map(func(r rune) rune {
@@ -60,15 +60,6 @@ func unmask(text string) string {
 		}
 		return r
 	}, text))
-}
-
-func ascii(text string) bool {
-	for i := range len(text) {
-		if text[i] >= utf8.RuneSelf {
-			return false
-		}
-	}
-	return true
 }
 
 // straight returns the keyboard's own character for a typographic quote or dash.

@@ -9,7 +9,7 @@ import (
 )
 
 // Tier is a verdict. A greater tier is stricter, and the zero value asks.
-type Tier int
+type Tier int8
 
 // The four verdicts.
 const (

@@ -9,6 +9,7 @@ package table
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	xunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -80,17 +81,40 @@ func plain(src []byte) string {
 	if strings.Contains(text, "\r") {
 		text = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)
 	}
-	return strings.Map(func(r rune) rune {
-		switch {
-		case r < 0x80:
-			return r
-		case unicode.IsSpace(r):
-			return ' '
-		case Invisible(r):
-			return -1
+	if ASCII(text) {
+		return text
+	}
+	var out strings.Builder
+	out.Grow(len(text))
+	for line := range strings.Lines(text) {
+		if !ASCII(line) {
+			line = strings.Map(plainRune, line)
 		}
-		return r
-	}, text)
+		out.WriteString(line)
+	}
+	return out.String()
+}
+
+func plainRune(r rune) rune {
+	switch {
+	case r >= utf8.RuneSelf && unicode.IsSpace(r):
+		return ' '
+	case Invisible(r):
+		return -1
+	}
+	return r
+}
+
+// ASCII reports whether text holds nothing else, and so needs no folding.
+func ASCII(text string) bool {
+	var all byte
+	for ; len(text) >= 8; text = text[8:] {
+		all |= text[0] | text[1] | text[2] | text[3] | text[4] | text[5] | text[6] | text[7]
+	}
+	for i := range len(text) {
+		all |= text[i]
+	}
+	return all < utf8.RuneSelf
 }
 
 // Invisible reports whether r takes up no room when it is shown.

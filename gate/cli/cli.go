@@ -130,6 +130,10 @@ func (a *app) dispatch(args []string) error {
 	case err != nil:
 		return badCallf("%s\n  hint: see gate help %s; put -- before a word that starts with a dash", err.Error(), c.name)
 	}
+	if c.gates {
+		// Most decisions are then over before the first collection would start.
+		debug.SetGCPercent(300)
+	}
 	return run(flags.Args())
 }
 

@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/aymanbagabas/go-udiff"
+	"github.com/rogpeppe/go-internal/diff"
 
 	"gate/gate"
 	"gate/gate/store"
@@ -117,7 +117,7 @@ func (e *Engine) addDiff(r *Request) (err error) {
 	if r.Base != "" {
 		old, err = store.ReadFile(e.Store.VersionPath(r.Base))
 	}
-	r.Diff = udiff.Unified("now", "proposed", string(table.Decode(old)), string(table.Decode(r.Action.Payload)))
+	r.Diff = string(diff.Diff("now", table.Decode(old), "proposed", table.Decode(r.Action.Payload)))
 	return err
 }
 
