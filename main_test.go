@@ -5,8 +5,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -108,4 +110,111 @@ func owner(ts *testscript.TestScript, fails bool, args []string) {
 	if err := cmd.Wait(); (err != nil) != fails {
 		ts.Fatalf("gate %s: %v", args[1], err)
 	}
+}
+
+// layers orders the packages. One may import only those in a later layer, its own
+// sub-packages, and, for the server, the proxy that its connectors run behind.
+var layers = [][]string{
+	{"."}, {"gate/cli"}, {"gate/server"}, {"gate/hook", "gate/mcp", "gate/chat"}, {"gate/engine"}, {"gate/store"}, {"gate"},
+	{"table", "gate/shell", "exitcode"},
+}
+
+func layerOf(dir string) (layer int, name string) {
+	for ; dir != "."; dir = path.Dir(dir) {
+		if i := slices.IndexFunc(layers, func(names []string) bool { return slices.Contains(names, dir) }); i >= 0 {
+			return i, dir
+		}
+	}
+	return 0, dir
+}
+
+func TestImportsPointRight(t *testing.T) {
+	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, ".", "./gate/...", "./table", "./exitcode").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for line := range strings.Lines(string(out)) {
+		imports := strings.Fields(line)
+		dir := path.Clean("./" + strings.TrimPrefix(imports[0], "gate"))
+		layer, name := layerOf(dir)
+		if name == "gate" && dir != "gate" {
+			t.Errorf("%s is in no layer", dir)
+		}
+		for _, imported := range imports[1:] {
+			if inner, ours := strings.CutPrefix(imported, "gate/"); ours {
+				if its, owner := layerOf(inner); its <= layer && owner != name {
+					t.Errorf("%s imports %s", dir, inner)
+				}
+			} else if root, _, _ := strings.Cut(imported, "/"); layer >= len(layers)-2 && (root == "os" || root == "syscall" || root == "net" && imported != "net/url") {
+				t.Errorf("%s must stay pure, but imports %s", dir, imported)
+			}
+		}
+	}
+}
+
+var (
+	fenced  = regexp.MustCompile("(?ms)^```(markdown|console|sh)\n(.*?)^```$")
+	gateUse = regexp.MustCompile(`(?m)(?:^|[ /(])gate ([a-z]+)((?: [^|;&\n#]*)?)`)
+	link    = regexp.MustCompile(`\]\(([^):#]+)[^):]*\)`)
+)
+
+// TestDocs runs the examples of each page in order, in a HOME of its own, and follows its links.
+func TestDocs(t *testing.T) {
+	pages, _ := filepath.Glob("docs/*.md") // the pattern is well formed
+	for _, page := range append(pages, "README.md") {
+		t.Run(page, func(t *testing.T) {
+			text, err := os.ReadFile(page)
+			if err != nil {
+				t.Fatal(err)
+			}
+			for _, found := range link.FindAllStringSubmatch(string(text), -1) {
+				if _, err := os.Stat(filepath.Join(filepath.Dir(page), found[1])); err != nil {
+					t.Error(err)
+				}
+			}
+			script, want := docScript(string(text), page == "README.md")
+			cmd := exec.Command("bash", "-c", script)
+			cmd.Dir = t.TempDir()
+			cmd.Env = []string{"HOME=" + cmd.Dir, "PATH=" + os.Getenv("PATH")}
+			got, _ := cmd.CombinedOutput() // a verdict is an exit code, so only the output is judged
+			pattern := strings.ReplaceAll(regexp.QuoteMeta(want), "…", ".*")
+			if !regexp.MustCompile(`\A` + pattern + `\z`).Match(got) {
+				t.Errorf("got:\n%s\nwant:\n%s", got, want)
+			}
+		})
+	}
+}
+
+// docScript turns a page's examples into a script and what it should print. On
+// a page that runs gate init, a policy is linted but not put in place.
+func docScript(page string, inits bool) (script, want string) {
+	for _, block := range fenced.FindAllStringSubmatch(page, -1) {
+		switch block[1] {
+		case "markdown":
+			script += "cat >example.md <<'END'\n" + block[2] + "END\ngate lint example.md >said || cat said\n"
+			if !inits {
+				script += "mkdir -p .gate && cp example.md .gate/policy.md\n"
+			}
+		case "sh":
+			for _, use := range gateUse.FindAllStringSubmatch(block[2], -1) {
+				if strings.HasPrefix(use[2], " gate") || use[1] == "gate" {
+					continue // a user or group by that name
+				}
+				script += "gate help " + use[1] + " >said\n"
+				own, _, _ := strings.Cut(use[2], " -- ")
+				for _, flag := range regexp.MustCompile(` --[a-z-]+`).FindAllString(own, -1) {
+					script += "grep -q -e '" + flag + "' said || echo " + use[1] + " has no" + flag + "\n"
+				}
+			}
+		default:
+			for line := range strings.Lines(block[2]) {
+				if command, ok := strings.CutPrefix(line, "$ "); ok {
+					script += command
+				} else {
+					want += line
+				}
+			}
+		}
+	}
+	return script, want
 }

@@ -60,7 +60,8 @@ func (g *guard) judgePaths(pt *part, name string) {
 			pt.protected = why
 		}
 	}
-	if f.unreadable && pt.doubt == "" && name == "path" && strings.HasPrefix(pt.kind, "file.") {
+	// Other tools use the word for more than files, so they are in doubt only about writing one.
+	if f.unreadable && pt.doubt == "" && (name == "path" && strings.HasPrefix(pt.kind, "file.") || pt.dir == "" && !reads && strings.HasPrefix(pt.kind, "mcp.")) {
 		pt.doubt = "cannot work out where the path leads"
 	}
 }

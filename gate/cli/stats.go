@@ -93,9 +93,10 @@ const maxShown = 30
 func showUnmatched(out page, asks map[string]int) {
 	kinds := slices.SortedFunc(maps.Keys(asks), func(a, b string) int { return cmp.Or(asks[b]-asks[a], cmp.Compare(a, b)) })
 	for i, kind := range kinds {
-		if i == 0 {
+		switch i {
+		case 0:
 			out.line("\nAsks with no row")
-		} else if i == maxShown {
+		case maxShown:
 			out.line(fmt.Sprintf("  and %d rarer kinds", len(kinds)-i))
 			return
 		}

@@ -43,15 +43,22 @@ func boundToDir(a gate.Action) bool {
 
 // essence is a payload in canonical form, without a model's description of its own command.
 func essence(step gate.Step) []byte {
-	payload := gate.Canonical(step.Payload)
-	if gate.Normal(step.Kind) != gate.KindShell || !bytes.Contains(payload, []byte(`"description":`)) {
+	if gate.Normal(step.Kind) == gate.KindShell {
+		return without(step.Payload, "description")
+	}
+	return gate.Canonical(step.Payload)
+}
+
+// without returns a payload in canonical form, less one field at its top.
+func without(payload []byte, key string) []byte {
+	if payload = gate.Canonical(payload); !bytes.Contains(payload, []byte(`"`+key+`":`)) {
 		return payload
 	}
 	var fields map[string]jsontext.Value
 	if json.Unmarshal(payload, &fields) != nil {
 		return payload
 	}
-	delete(fields, "description")
+	delete(fields, key)
 	if bare, err := json.Marshal(fields); err == nil {
 		return gate.Canonical(bare)
 	}

@@ -8,16 +8,19 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 
 	"gate/gate/shell"
 )
 
+var executable = sync.OnceValues(os.Executable)
+
 // Here describes this machine for one call. Its Files remembers what it has
 // seen, so each call needs its own.
 func Here() Place {
 	place := Place{Home: os.Getenv("HOME"), Files: &disk{seen: map[string]entry{}}}
-	if binary, err := os.Executable(); err == nil {
+	if binary, err := executable(); err == nil {
 		place.Protected = []string{binary}
 	}
 	for _, moved := range [...]struct{ variable, file string }{

@@ -99,7 +99,8 @@ func passName(a gate.Action) string {
 		}
 		return '_'
 	}, gate.Normal(a.Kind))
-	return digest(gate.Action{Kind: kind, Payload: a.Payload})
+	// Gemini CLI adds this argument to each tool. Its hook leaves it out, but its servers get it.
+	return digest(gate.Action{Kind: kind, Payload: without(a.Payload, "wait_for_previous")})
 }
 
 func (t *trial) passes(l *ledger) []pass {
@@ -139,8 +140,12 @@ func (t *trial) usePass(l *ledger) *pass {
 		}
 		return nil
 	}
+	if len(passes) == 0 {
+		return nil
+	}
+	name := passName(t.call.Action)
 	i := slices.IndexFunc(passes, func(p pass) bool {
-		return p.Call == passName(t.call.Action) && (p.Prompted == "" || p.Prompted == t.call.ToolUse && !t.call.Connector)
+		return p.Call == name && (p.Prompted == "" || p.Prompted == t.call.ToolUse && !t.call.Connector)
 	})
 	if i < 0 {
 		return nil

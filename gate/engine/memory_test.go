@@ -199,6 +199,9 @@ func TestAHookAndTheProxyAreOneGate(t *testing.T) {
 	r.want("auto mcp.a.t.u 1", proxied(""))
 	r.want("ask mcp.a.t.u 1", proxied(""))
 
+	approved("{}")
+	r.want(`auto mcp.a.t.u {"wait_for_previous":true}`, proxied(""))
+
 	approved("3")
 	r.pass(passFor)
 	r.want("ask mcp.a.t.u 3", proxied(""))
