@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"path"
 	"strings"
 	"unicode"
 
@@ -84,6 +83,9 @@ func (t *translation) builtIn(name string) {
 	t.addPatch()
 	if command := t.take(t.command, "command"); command != nil {
 		t.add(gate.KindShell, object{{"command", command}})
+		if t.keepsDir {
+			t.addCd(unquote(command))
+		}
 	}
 	t.addFile()
 	t.addSearch()
@@ -110,22 +112,6 @@ func (t *translation) take(argument, name string) jsontext.Value {
 	}
 	t.input = t.input.without(argument)
 	return value
-}
-
-func (t *translation) workingDir(dir string) string {
-	switch {
-	case path.IsAbs(dir):
-	case strings.HasPrefix(dir, "~") || t.call.Dir == "":
-		// Runtimes differ on ~, and a directory that is not known makes relative paths doubt.
-		return ""
-	default:
-		dir = t.call.Dir + "/" + dir
-	}
-	// Some runtimes clean a path before the kernel sees it, and some do not.
-	if cleaned := path.Clean(dir); cleaned == dir || t.call.Files.Look(cleaned).Real == t.call.Files.Look(dir).Real {
-		return cleaned
-	}
-	return ""
 }
 
 func (t *translation) addURLs() {

@@ -19,6 +19,7 @@ func translated(t *testing.T, runtime, dir, keys string) (steps []string, call e
 		t.Fatal(err)
 	}
 	call.Place, call.Dir = engine.Here(), dir
+	call.Root = dir
 	err = find(t, runtime).translate(e, &call)
 	steps = []string{call.Kind + " " + string(call.Payload)}
 	for _, step := range call.Also {
@@ -132,13 +133,29 @@ func TestCallsThatCannotBeRead(t *testing.T) {
 
 func TestWorkingDirectory(t *testing.T) {
 	dir := t.TempDir()
+	t.Setenv("HOME", "/h")
 	if err := os.Symlink("/usr/bin", dir+"/link"); err != nil {
 		t.Fatal(err)
 	}
-	for typed, want := range map[string]string{"sub": dir + "/sub", "/etc/": "/etc", "..": filepath.Dir(dir), "~/x": "", "link/..": ""} {
+	for typed, want := range map[string]string{"sub": dir + "/sub", "/etc/": "/etc", "..": filepath.Dir(dir), "~/x": "/h/x", "~ann": "", "link/..": ""} {
 		_, call, err := translated(t, "gemini", dir, use("run_shell_command", `{"command":"ls","dir_path":"`+typed+`"}`))
 		if call.Dir != want || err != nil {
 			t.Errorf("%s: got %q, %v; want %q", typed, call.Dir, err, want)
+		}
+	}
+}
+
+func TestHermesCdThatLasts(t *testing.T) {
+	dir := t.TempDir()
+	write(t, dir+"/sub/.git/a", "")
+	for command, asks := range map[string]bool{
+		"ls": false, "cd sub && ls": false, "(cd / && ls)": false,
+		"cd ..": true, "cd sub/.git # x": true, "ls && cd /": true, "cd $X": true, "cd": true, "pushd /": true,
+		"cd sub || cd -": true, "popd": true, "cat $X": false, "ls && cd $X": true, "ls; exit 1": false, "cat <<E\\nx\\nE": false,
+	} {
+		got, _, err := translated(t, "hermes", dir, use("terminal", `{"command":"`+command+`"}`))
+		if strings.HasPrefix(got[len(got)-1], kindCd) != asks || err != nil {
+			t.Errorf("%s: %q, %v", command, got, err)
 		}
 	}
 }

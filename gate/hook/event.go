@@ -25,6 +25,7 @@ type event struct {
 	server, mcpTool string // as they are before the runtime makes one name of them
 	reviewOnly      bool   // nothing will run
 	remote          bool   // it runs on another machine
+	hasTurn         bool   // Codex sent it, whichever runtime the hook was told of
 }
 
 func readEvent(stdin io.Reader) (*event, error) {
@@ -46,6 +47,7 @@ func readEvent(stdin io.Reader) (*event, error) {
 		tool: f.text(o, "tool_name"), toolUse: f.text(o, "tool_use_id"), input: f.object(o, "tool_input"),
 		server: f.text(context, "server_name"), mcpTool: f.text(context, "tool_name"),
 		reviewOnly: string(o.get("review_only")) == "true", remote: string(o.get("tool_target_is_remote")) == "true",
+		hasTurn: o.get("turn_id") != nil,
 	}
 	if e.server == "" {
 		e.server = f.text(f.object(o, "mcp_server"), "name")

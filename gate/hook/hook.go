@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"slices"
 	"time"
 
@@ -71,6 +72,9 @@ func closed(c <-chan struct{}) bool {
 func (h Hook) reply(ctx context.Context, e *event) Reply {
 	r, call := h.Runtime, h.Call
 	call.Session = cmp.Or(e.session, call.Session)
+	if dir := os.Getenv(r.dirVariable); path.IsAbs(dir) {
+		e.cwd = dir
+	}
 	call.Root, call.Dir = r.root(e, call.Dir), cmp.Or(e.cwd, call.Dir)
 	switch {
 	case e.name == r.Before:
@@ -107,7 +111,7 @@ func (h Hook) before(ctx context.Context, e *event, call engine.Call) Reply {
 	if e.reviewOnly {
 		call.Op = engine.OpExplain
 	}
-	if r.Prompts && h.Wait <= 0 {
+	if r.Prompts && h.Wait <= 0 && !e.hasTurn {
 		call.Prompt, call.ToolUse = true, e.toolUse
 	}
 	switch answer := h.ask(ctx, call, h.Wait); {
@@ -119,7 +123,7 @@ func (h Hook) before(ctx context.Context, e *event, call engine.Call) Reply {
 	case answer.Verdict == gate.Ask && call.Prompt && !answer.Edited:
 		return prompt(answer)
 	default:
-		return r.refuse(advise(answer))
+		return r.refuse(advise(answer, call))
 	}
 }
 

@@ -71,6 +71,12 @@ func TestEachVerdictInEachDialect(t *testing.T) {
 	}
 }
 
+func TestCodexIsNeverToldToAsk(t *testing.T) {
+	if reply := hookFor(t, "claude", "| tool.a | ask |").send("PreToolUse", `"turn_id":"t",`+use("a", "{}")); !blocked(reply) {
+		t.Errorf("%+v", reply)
+	}
+}
+
 func TestBadInputBlocks(t *testing.T) {
 	const good = `"hook_event_name":"PreToolUse","tool_name":"a"`
 	h := hookFor(t, "claude", "| * | auto |")
@@ -138,6 +144,14 @@ func TestNoCdOrArgumentMovesTheRoot(t *testing.T) {
 		if reply := h.send(h.Runtime.Before, c.inside); reply != (Reply{}) {
 			t.Errorf("%s: %+v", c.runtime, reply)
 		}
+	}
+}
+
+func TestHermesToolsRunWhereItsTerminalDoes(t *testing.T) {
+	t.Setenv("TERMINAL_CWD", "/closed")
+	h := hookFor(t, "hermes", "| file.write | auto |\n| file.write | never | path under /closed |")
+	if reply := h.send("pre_tool_call", `"cwd":"/proj",`+use("write_file", `{"path":"a"}`)); !blocked(reply) {
+		t.Errorf("%+v", reply)
 	}
 }
 

@@ -84,11 +84,6 @@ func (o object) without(keys ...string) object {
 	return slices.DeleteFunc(slices.Clone(o), func(m member) bool { return m.key != "" && slices.Contains(keys, m.key) })
 }
 
-// with puts a key first, where a card shows it first.
-func (o object) with(key string, value jsontext.Value) object {
-	return append(object{{key, value}}, o.without(key)...)
-}
-
 func (o object) bytes() gate.Bytes {
 	out := gate.Bytes{'{'}
 	for i, m := range o {

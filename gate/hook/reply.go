@@ -2,6 +2,7 @@ package hook
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"gate/gate"
@@ -49,7 +50,7 @@ func verdictLine(answer engine.Answer) string {
 }
 
 // advise tells the model what to do in place of the call.
-func advise(answer engine.Answer) string {
+func advise(answer engine.Answer, call engine.Call) string {
 	next := "Drop it, and tell the owner if the task needs it. Do not try it in another way."
 	switch {
 	case answer.Verdict == gate.Never:
@@ -62,6 +63,9 @@ func advise(answer engine.Answer) string {
 	default:
 		next = "Tell the owner that request " + answer.ID + " needs a yes (the owner runs: gate approve " + answer.ID + "), and go on with other work. " +
 			"Once it is approved, retry exactly the same call. Do not work around it."
+	}
+	if answer.Verdict == gate.Ask && slices.ContainsFunc(call.Also, func(s gate.Step) bool { return s.Kind == kindCd }) {
+		next += " If " + kindCd + " is the only reason, give the directory as workdir in place of cd."
 	}
 	return verdictLine(answer) + "\nThe call did not run. " + next
 }

@@ -20,6 +20,7 @@ type Runtime struct {
 	idle   string   // its other events, on which gate has nothing to say
 
 	rootVariable string // holds the directory that the session started in
+	dirVariable  string // holds the directory that tools run in, where an event's cwd is only the runtime's own
 	cwdMoves     bool   // an event's cwd follows cd, or a tool's argument
 
 	// Prompts is set if ask may go to the runtime's own prompt. Codex runs the
@@ -61,8 +62,9 @@ var Runtimes = [...]Runtime{{
 }, {
 	Name: "hermes", Title: "Hermes Agent",
 	Before: "pre_tool_call", Start: "on_session_start",
-	idle:    "post_tool_call on_session_end pre_llm_call post_llm_call",
-	refusal: `{"action":"block","message":%s}`, greeting: `{"context":%s}`,
+	idle:        "post_tool_call on_session_end pre_llm_call post_llm_call",
+	dirVariable: "TERMINAL_CWD",
+	refusal:     `{"action":"block","message":%s}`, greeting: `{"context":%s}`,
 	tools: hermesTools,
 }}
 

@@ -8,7 +8,7 @@ import (
 
 const kindSearch = "web.search"
 
-// tool says how a built-in tool's arguments become an action. Each field but
+// tool says how a built-in tool's arguments become an action. Each string but
 // names and kind is the name of an argument. A tool that is not listed is
 // tool.NAME, with its arguments as they are.
 type tool struct {
@@ -24,6 +24,8 @@ type tool struct {
 	links      string // text, or a list, whose every URL is fetched
 	finds      string // unless it is empty, a path that is not there is looked for below the working directory
 	commentary string // the model's own account of the call
+
+	keepsDir bool // a cd lasts into later calls, whose events do not show it
 }
 
 var claudeTools = []tool{
@@ -66,7 +68,7 @@ var geminiTools = []tool{
 }
 
 var hermesTools = []tool{
-	{names: "terminal", kind: gate.KindShell, command: "command", dir: "workdir"},
+	{names: "terminal", kind: gate.KindShell, command: "command", dir: "workdir", keepsDir: true},
 	{names: "read_file", kind: gate.KindRead, path: "path"},
 	{names: "search_files", kind: gate.KindRead, search: "path", globs: "file_glob"},
 	{names: "write_file", kind: gate.KindWrite, path: "path"},

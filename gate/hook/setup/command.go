@@ -106,9 +106,10 @@ func (t *Target) readCommand(line string) (c Command, guarded, ours bool) {
 		if filepath.Base(words[0]) != "env" && (!assigns || strings.Contains(name, "/")) {
 			break
 		}
-		if name == "GATE_HOME" {
+		switch name {
+		case "GATE_HOME":
 			c.Home = value
-		} else if name == "GATE_SOCKET" {
+		case "GATE_SOCKET":
 			c.Socket = value
 		}
 	}

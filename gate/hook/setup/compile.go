@@ -62,15 +62,17 @@ func (t *Target) setRules(c *Change, settings *file, rules []string) error {
 	if t.compiler == nil {
 		return nil
 	}
+	record, err := readFile(t.rulesPath())
+	if err != nil || rules == nil && !record.isOwn() {
+		return err
+	}
 	if outer, inner := t.compiler.list(); outer != "" {
 		// The list is the owner's too, so gate's file records which of its rules gate put there.
-		record, err := readFile(t.rulesPath())
-		if err != nil {
-			return err
+		var old []string
+		if record.isOwn() {
+			old = strings.Split(strings.TrimSpace(string(record.text)), "\n")
 		}
-		settings.text, err = editList(settings.text, outer, inner, func(list node) bool {
-			return mergeRules(list, strings.Split(string(record.text), "\n"), &rules)
-		})
+		settings.text, err = editList(settings.text, outer, inner, func(list node) bool { return mergeRules(list, setOf(old), &rules) })
 		if err != nil {
 			return fmt.Errorf("%s: %w", settings.path, err)
 		}
@@ -83,20 +85,28 @@ func (t *Target) setRules(c *Change, settings *file, rules []string) error {
 
 // mergeRules takes gate's old rules out of a list and puts in the new, but
 // drops from those what the owner has there already.
-func mergeRules(list node, old []string, rules *[]string) (removed bool) {
-	present := map[string]bool{}
+func mergeRules(list node, old map[string]bool, rules *[]string) (removed bool) {
+	present, wanted := map[string]bool{}, setOf(*rules)
 	removed = list.drop(func(n node) bool {
 		rule := n.decoded().text()
 		present[rule] = true
-		return rule != "" && slices.Contains(old, rule) && !slices.Contains(*rules, rule)
+		return old[rule] && !wanted[rule]
 	})
-	*rules = slices.DeleteFunc(*rules, func(rule string) bool { return present[rule] && !slices.Contains(old, rule) })
+	*rules = slices.DeleteFunc(*rules, func(rule string) bool { return present[rule] && !old[rule] })
 	for _, rule := range *rules {
 		if !present[rule] {
 			list.add("", encode(rule))
 		}
 	}
 	return removed
+}
+
+func setOf(items []string) map[string]bool {
+	set := map[string]bool{}
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
 }
 
 // plain reports whether text means only itself in each runtime's rules, with more as further letters.

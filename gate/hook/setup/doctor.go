@@ -56,7 +56,7 @@ func (t *Target) Used() bool {
 
 // Installed reports whether gate's hook is in a runtime, or once was.
 func (t *Target) Installed() bool {
-	if skill, err := readFile(t.skillPath()); err == nil && bytes.Contains(skill.text, []byte(made)) {
+	if skill, err := readFile(t.skillPath()); err == nil && skill.isOwn() {
 		return true
 	}
 	f, err := readFile(t.Settings())

@@ -100,12 +100,14 @@ func (t *Target) setHooks(c *Command) (*file, error) {
 // made marks a file as gate's own, to be replaced or removed.
 const made = "Made by gate from its owner's policy"
 
+func (f *file) isOwn() bool { return bytes.Contains(f.text, []byte(made)) }
+
 func (c *Change) setOwn(path string, text []byte) error {
 	f, err := readFile(path)
 	if err != nil {
 		return err
 	}
-	if len(f.text) > 0 && !bytes.Contains(f.text, []byte(made)) {
+	if len(f.text) > 0 && !f.isOwn() {
 		c.note("%s is not gate's, and is left as it is", path)
 		return nil
 	}

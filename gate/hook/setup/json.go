@@ -43,7 +43,7 @@ func parseJSON(text []byte) (hujson.Value, error) {
 
 func hasTrailingComma(tree *hujson.Value) bool {
 	for v := range tree.All() {
-		if all := (node{Value: v}).children(); len(all) > 0 && all[len(all)-1].AfterExtra != nil {
+		if n := (node{Value: v}); n.size() > 0 && n.child(n.size()-1).AfterExtra != nil {
 			return true
 		}
 	}
@@ -76,12 +76,12 @@ func (jsonFormat) setHook(text []byte, t *Target, event string, want *entry) ([]
 		removed = groups.drop(func(g node) bool {
 			entries := g.member("hooks")
 			// Codex ties its trust in a hook to the hook's place, so gate's keeps the one it has.
-			if all := entries.children(); want != nil && len(all) == 1 && ours(all[0]) {
+			if want != nil && entries.size() == 1 && ours(entries.child(0)) {
 				want = nil
 				g.replace(encode(fresh))
 				return false
 			}
-			return entries.drop(ours) && len(entries.children()) == 0
+			return entries.drop(ours) && entries.size() == 0
 		})
 		if want != nil {
 			groups.add("", encode(fresh))
@@ -107,8 +107,8 @@ func editList(text []byte, outer, inner string, edit func(list node) (removed bo
 		return nil, err
 	}
 	root := node{Value: &tree, unit: "  "}
-	if all := root.children(); len(all) > 0 {
-		_, space, _ := strings.Cut(string(*all[0].lead), "\n")
+	if root.size() > 0 {
+		_, space, _ := strings.Cut(string(*root.child(0).lead), "\n")
 		root.unit = cmp.Or(space[:len(space)-len(strings.TrimLeft(space, " \t"))], root.unit)
 	}
 	holder := root.ensure(outer, "{}")
@@ -116,12 +116,12 @@ func editList(text []byte, outer, inner string, edit func(list node) (removed bo
 		return nil, fmt.Errorf("%s is not an object whose %s is a list", outer, inner)
 	}
 	list := holder.member(inner)
-	if removed := edit(list); len(list.children()) == 0 {
+	if removed := edit(list); list.size() == 0 {
 		if !removed {
 			return text, nil
 		}
 		holder.drop(func(n node) bool { return n.name == inner })
-		root.drop(func(n node) bool { return n.name == outer && len(n.children()) == 0 })
+		root.drop(func(n node) bool { return n.name == outer && n.size() == 0 })
 	}
 	return tree.Pack(), nil
 }

@@ -17,29 +17,32 @@ type node struct {
 	indent, unit  string
 }
 
-func (n node) children() (all []node) {
-	if n.Value == nil {
-		return nil
-	}
-	switch v := n.Value.Value.(type) {
-	case *hujson.Object:
-		for i := range v.Members {
-			m := &v.Members[i]
-			name, _ := m.Name.Value.(hujson.Literal)
-			all = append(all, node{&m.Value, name.String(), &m.Name.BeforeExtra, n.indent + n.unit, n.unit})
-		}
-	case *hujson.Array:
-		for i := range v.Elements {
-			all = append(all, node{&v.Elements[i], "", &v.Elements[i].BeforeExtra, n.indent + n.unit, n.unit})
+func (n node) size() int {
+	if n.Value != nil {
+		switch v := n.Value.Value.(type) {
+		case *hujson.Object:
+			return len(v.Members)
+		case *hujson.Array:
+			return len(v.Elements)
 		}
 	}
-	return all
+	return 0
+}
+
+func (n node) child(i int) node {
+	if object, ok := n.Value.Value.(*hujson.Object); ok {
+		m := &object.Members[i]
+		return node{&m.Value, m.Name.Value.(hujson.Literal).String(), &m.Name.BeforeExtra, n.indent + n.unit, n.unit}
+	}
+	element := &n.Value.Value.(*hujson.Array).Elements[i]
+	return node{element, "", &element.BeforeExtra, n.indent + n.unit, n.unit}
 }
 
 func (n node) member(name string) node {
-	all := n.children()
-	if i := slices.IndexFunc(all, func(m node) bool { return m.name == name }); i >= 0 {
-		return all[i]
+	for i := range n.size() {
+		if m := n.child(i); m.name == name {
+			return m
+		}
 	}
 	return node{}
 }
@@ -88,27 +91,25 @@ func (n node) add(name string, data jsontext.Value) {
 	case *hujson.Array:
 		v.Elements = append(v.Elements, hujson.Value{BeforeExtra: lead})
 	}
-	all := n.children()
-	all[len(all)-1].replace(data)
+	n.child(n.size() - 1).replace(data)
 }
 
 // drop takes out some children, but not the comments before them. It reports whether there were any.
 func (n node) drop(unwanted func(node) bool) (dropped bool) {
-	for i := 0; i < len(n.children()); i++ {
-		all := n.children()
-		if !unwanted(all[i]) {
+	for i := 0; i < n.size(); i++ {
+		if !unwanted(n.child(i)) {
 			continue
 		}
 		next := n.tail()
-		if i+1 < len(all) {
-			next = all[i+1].lead
+		if i+1 < n.size() {
+			next = n.child(i + 1).lead
 		} else if i > 0 {
 			// On the last child, hujson reads any such space as a trailing comma.
-			*next, all[i-1].AfterExtra = slices.Concat(all[i-1].AfterExtra, *next), nil
+			*next, n.child(i-1).AfterExtra = slices.Concat(n.child(i-1).AfterExtra, *next), nil
 		}
-		if kept := comments(*all[i].lead); kept != "" {
+		if kept := comments(*n.child(i).lead); kept != "" {
 			*next = hujson.Extra(kept + "\n" + strings.TrimPrefix(string(*next), "\n"))
-		} else if len(all) == 1 && comments(*next) == "" {
+		} else if n.size() == 1 && comments(*next) == "" {
 			*next = nil
 		}
 		switch v := n.Value.Value.(type) {
