@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bufio"
 	"errors"
 	"io"
 	"os"
@@ -37,6 +38,32 @@ func TestScripts(t *testing.T) { runScripts(t, "testdata/script", nil) }
 
 // TestCases holds the verdicts that are the same wherever the policy lives.
 func TestCases(t *testing.T) { runScripts(t, "testdata/cases", nil) }
+
+// TestCasesThroughServer wants the same of a server for each script's home.
+func TestCasesThroughServer(t *testing.T) {
+	runScripts(t, "testdata/cases", func(env *testscript.Env) error {
+		// A script's own directory may be too deep for a socket's address.
+		dir, err := os.MkdirTemp("/tmp", "gate")
+		if err != nil {
+			return err
+		}
+		env.Defer(func() { _ = os.RemoveAll(dir) })
+		env.Setenv("GATE_SOCKET", dir+"/s")
+		server := exec.Command("gate", "serve")
+		server.Dir, server.Env = dir, env.Vars
+		stderr, err := server.StderrPipe()
+		if err := errors.Join(err, server.Start()); err != nil {
+			return err
+		}
+		env.Defer(func() { _ = server.Process.Kill(); _ = server.Wait() })
+		for lines := bufio.NewScanner(stderr); lines.Scan(); {
+			if strings.Contains(lines.Text(), "serving on") {
+				return nil
+			}
+		}
+		return errors.New("the server did not start")
+	})
+}
 
 // runScripts runs each script with HOME at $WORK, so that its .gate/policy.md
 // is the policy, and in the directory $WORK/proj. more may add to that.
