@@ -140,8 +140,9 @@ func (e *exam) review() bool {
 
 // checkEntry finds the ways in which an entry lets a tool run unjudged.
 func (e *exam) checkEntry() {
-	own, want, guarded := e.own, e.entry, false
-	e.command, guarded, _ = e.readCommand(own.commandLine())
+	own, want := e.own, e.entry
+	command, guarded, _ := e.readCommand(own.commandLine())
+	e.command = command
 	matcher, timeout := own.matcher.text(), time.Duration(own.at("timeout").number()*float64(e.unit))
 	if e.longest > 0 {
 		timeout = min(timeout, e.longest)
