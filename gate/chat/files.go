@@ -8,6 +8,8 @@ import (
 	"syscall"
 
 	"github.com/go-json-experiment/json"
+
+	"gate/gate/store"
 )
 
 // channelFile is where a channel keeps something. It is outside state/, as the log cannot rebuild it.
@@ -30,22 +32,7 @@ func save[T any](path string, value T) error {
 	if err != nil {
 		return err
 	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".chat-*")
-	if err != nil {
-		return err
-	}
-	_, err = f.Write(append(data, '\n'))
-	if err = errors.Join(err, f.Sync(), f.Close()); err == nil {
-		err = os.Rename(f.Name(), path)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(f.Name()))
-	}
-	dir, err := os.Open(filepath.Dir(path))
-	if err != nil {
-		return err
-	}
-	return errors.Join(dir.Sync(), dir.Close())
+	return store.WriteFile(path, append(data, '\n'))
 }
 
 func remove(path string) error {

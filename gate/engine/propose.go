@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/rogpeppe/go-internal/diff"
@@ -125,12 +123,11 @@ func (e *Engine) addDiff(r *Request) (err error) {
 func (e *Engine) adopt(r *Request, by By) error {
 	path := e.policyOf(r).path
 	// The policy may be a link into a synced folder, and must stay one.
-	target := Here().Files.Look(path).Real
-	scratch, err := writeBeside(target, r.Action.Payload)
+	draft, err := store.NewDraft(Here().Files.Look(path).Real, r.Action.Payload)
 	if err != nil {
 		return fmt.Errorf("cannot write the policy: %w", err)
 	}
-	defer func() { _ = os.Remove(scratch) }() // it is gone already if all went well
+	defer draft.Discard()
 	_, err = e.answer(r, store.Approve, by, []State{Pending}, func(p *reply) error {
 		if e.load(path).digest != r.Base {
 			return errors.New("the policy has changed since this was proposed; reject it, and have it proposed again")
@@ -138,7 +135,7 @@ func (e *Engine) adopt(r *Request, by By) error {
 		p.request.Status.State = Approved
 		p.close(r.Digest, &p.request.Status, "has been applied")
 		p.after = func() error {
-			if err := os.Rename(scratch, target); err != nil {
+			if err := draft.Commit(); err != nil {
 				return err
 			}
 			_, err := e.standingOf(p.tx, e.load(path))
@@ -147,20 +144,4 @@ func (e *Engine) adopt(r *Request, by By) error {
 		return nil
 	})
 	return err
-}
-
-// writeBeside writes data to a new file next to path, with path's mode less any right of others to write.
-func writeBeside(path string, data []byte) (string, error) {
-	f, err := os.CreateTemp(filepath.Dir(path), ".policy-*")
-	if err != nil {
-		return "", err
-	}
-	_, err = f.Write(data)
-	if info, statErr := os.Stat(path); statErr == nil {
-		err = errors.Join(err, f.Chmod(info.Mode().Perm()&^0o002))
-	}
-	if err = errors.Join(err, f.Sync(), f.Close()); err != nil {
-		return "", errors.Join(err, os.Remove(f.Name()))
-	}
-	return f.Name(), nil
 }

@@ -7,9 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"gate/gate/engine"
+	"gate/gate/store"
 )
 
 const (
@@ -77,22 +77,5 @@ func (f *file) save() error {
 	if err := os.MkdirAll(filepath.Dir(real), 0o700); err != nil {
 		return err
 	}
-	scratch, err := os.CreateTemp(filepath.Dir(real), ".gate-*")
-	if err != nil {
-		return err
-	}
-	_, err = scratch.Write(f.encoded())
-	if f.info != nil {
-		if stat, ok := f.info.Sys().(*syscall.Stat_t); ok {
-			_ = scratch.Chown(int(stat.Uid), int(stat.Gid)) // only root can, and only root needs to
-		}
-		err = errors.Join(err, scratch.Chmod(f.info.Mode().Perm()))
-	}
-	if err = errors.Join(err, scratch.Sync(), scratch.Close()); err == nil {
-		err = os.Rename(scratch.Name(), real)
-	}
-	if err != nil {
-		return errors.Join(err, os.Remove(scratch.Name()))
-	}
-	return nil
+	return store.WriteFile(real, f.encoded())
 }
