@@ -33,6 +33,7 @@ type program struct {
 	operands []roles // what each operand is
 	repeated int     // the operand that stands for any number of them, or -1
 	options  []option
+	byName   map[string]int // indexes of options
 	checks   []check
 	lists    map[string][]string // lines that are plain lists of words
 }
@@ -78,7 +79,10 @@ func lookupProgram(name string) *program {
 	e.once.Do(func() {
 		e.program = &program{name: name, kind: e.kind, repeated: -1}
 		e.program.parse(e.body)
-		slices.SortStableFunc(e.program.options, func(a, b option) int { return strings.Compare(a.name, b.name) })
+		e.program.byName = make(map[string]int, len(e.program.options))
+		for i, o := range slices.Backward(e.program.options) {
+			e.program.byName[o.name] = i
+		}
 	})
 	return e.program
 }
@@ -105,6 +109,7 @@ func indexPrograms(texts ...string) map[string]*entry {
 // parse reads lines of the form "key: items". A line that is indented twice
 // goes on with the key before it.
 func (p *program) parse(body string) {
+	p.options = slices.Grow(p.options, len(body)/8)
 	key := ""
 	for line := range strings.Lines(body) {
 		items, continued := strings.CutPrefix(line, "\t\t")
@@ -158,9 +163,9 @@ func (p *program) addOption(item string, roles roles) {
 			p.options = append(p.options, o)
 			continue
 		}
-		for _, letter := range o.name[1:] {
+		for i := 1; i < len(o.name); i++ {
 			short := o
-			short.name = "-" + string(letter)
+			short.name = "-" + o.name[i:i+1]
 			short.group = short.name
 			p.options = append(p.options, short)
 		}
@@ -170,13 +175,20 @@ func (p *program) addOption(item string, roles roles) {
 // anyNumber is how the data spells an option such as -20.
 const anyNumber = "-NUM"
 
-// option finds name, or else the first long option that name abbreviates.
+// option finds name, or else the shortest long option that name abbreviates.
 func (p *program) option(name string) (found *option, exact bool) {
-	i, exact := slices.BinarySearchFunc(p.options, name, func(o option, name string) int { return strings.Compare(o.name, name) })
-	if exact || i < len(p.options) && strings.HasPrefix(name, "--") && strings.HasPrefix(p.options[i].name, name) {
-		return &p.options[i], exact
+	if i, ok := p.byName[name]; ok {
+		return &p.options[i], true
 	}
-	return nil, false
+	if !strings.HasPrefix(name, "--") {
+		return nil, false
+	}
+	for i := range p.options {
+		if o := &p.options[i]; strings.HasPrefix(o.name, name) && (found == nil || len(o.name) < len(found.name)) {
+			found = o
+		}
+	}
+	return found, false
 }
 
 // listed reports whether text matches a glob in one of the entry's lists.

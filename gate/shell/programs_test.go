@@ -27,12 +27,12 @@ func TestEveryEntryIsWellFormed(t *testing.T) {
 		for _, role := range p.operands {
 			all |= role
 		}
-		for i, o := range p.options {
+		for _, o := range p.options {
 			all |= o.roles
 			if !p.traits.has(keyed|unbundled) && !strings.ContainsAny(o.name[:1], "-+") {
 				t.Errorf("%s: %q is not an option", name, o.name)
 			}
-			if i > 0 && p.options[i-1].name == o.name && (p.options[i-1].roles != o.roles || p.options[i-1].values > o.values) {
+			if first, _ := p.option(o.name); first.roles != o.roles || first.values > o.values {
 				t.Errorf("%s: %s is listed in two ways", name, o.name)
 			}
 		}
@@ -57,6 +57,8 @@ func TestOptionSyntax(t *testing.T) {
 		sort -ro a  => r:a w:a
 		sort --output=a  => r:a w:a
 		sort --output a  => r:a w:a
+		sort --o=a  => ? r:a w:a
+		sort --r a  => ? r:a
 		sort --out a  => ? r:a w:a
 		sort -- -o  => r:-o
 		sort -t -o a  => r:a
