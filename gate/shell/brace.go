@@ -23,7 +23,7 @@ func (s *splitter) braces(built string) []string {
 
 func (s *splitter) expandBraces(built string, depth int) []string {
 	if depth > MaxDepth {
-		s.spend(budget)
+		s.giveUp()
 	}
 	for from := 0; s.left >= 0; {
 		i := indexBare(built[from:], "{")

@@ -144,7 +144,7 @@ func join(words []Word) Word {
 	for i, w := range words {
 		texts[i] = w.Text
 		all.Unknown = all.Unknown || w.Unknown
-		all.form |= w.form & (wild | dashed)
+		all.form |= w.form & (wild | dashed | globbed)
 	}
 	return all.with(strings.Join(texts, " "))
 }

@@ -125,6 +125,10 @@ func (c *call) needKnown(words []Word) {
 	if i := slices.IndexFunc(words, func(w Word) bool { return w.Unknown || w.is(resplit) }); i >= 0 {
 		c.doubt("the argument " + brief(words[i].Text) + " is known only at run time")
 	}
+	// A shell may match fewer names than gate does, and so read the words after them in another way.
+	if i := slices.IndexFunc(words, func(w Word) bool { return w.is(globbed) && isOption(w.Text) }); i >= 0 {
+		c.doubt("a glob matches " + brief(words[i].Text) + ", which reads as an option")
+	}
 }
 
 // judge applies the program's entry to its words.

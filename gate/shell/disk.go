@@ -52,7 +52,7 @@ func (s *splitter) entries(dir string) (entries []Entry) {
 		}
 		listed, err := s.env.Files.List(source)
 		if err != nil {
-			s.spend(budget)
+			s.giveUp()
 		}
 		if s.spend(len(listed) * entryCost) {
 			entries = append(entries, listed...)
@@ -79,7 +79,7 @@ func (s *splitter) remember(m made) {
 	case len(s.made) < maxMade:
 		s.made = append(s.made, m)
 	case m.origin != "" || strings.HasPrefix(path.Base(m.path), "-"):
-		s.spend(budget)
+		s.giveUp()
 	}
 }
 

@@ -52,6 +52,7 @@ var testEnv = Env{Dir: "/h/p", Home: "/h", Files: disk{
 	"/h/.ssh/id": "", "/h/p/a.go": "", "/h/p/b.go": "", "/h/p/.env": "", "/h/p/my notes": "",
 	"/h/p/sub/c.go": "", "/h/p/sub/deep/d.txt": "", "/h/p/run.sh": "",
 	"/l/keys": "/h/.ssh", "/l/g": "/usr/bin/git", "/l/plain": "", "/usr/bin/git": "", "/huge/": "",
+	"/m/deep/keys": "/h/.ssh",
 }}
 
 func split(t testing.TB, line string) []Part {

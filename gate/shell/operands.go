@@ -91,6 +91,9 @@ func (c *call) effectsOf(role roles, w Word) {
 			c.touch(Delete, w.with(dir), false)
 		}
 	}
+	if role.has(sedScript|awkScript) && w.is(globbed) {
+		c.doubt("a glob picks the script " + brief(w.Text))
+	}
 	if role.has(guessed) {
 		c.guess(w, deep)
 	}

@@ -54,7 +54,7 @@ func (s *splitter) mendContinuations(text string) string {
 
 // inner judges a word that a command runs as shell code.
 func (s *splitter) inner(code Word) {
-	if code.Unknown {
+	if code.Unknown || code.is(globbed) {
 		s.doubt("the script " + brief(code.Text) + " is known only at run time")
 	}
 	s.stdin.given = false

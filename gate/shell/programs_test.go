@@ -72,7 +72,7 @@ func TestOptionSyntax(t *testing.T) {
 		rg --no-anything a b  => R:b
 		cat --no-anything  => ?
 		tree -Lo 2 a  => R:. r:a w:a
-		touch ./-oa; sort -*  => r:-oa r:a w:-oa w:a
+		touch ./-oa; sort -*  => ? r:-oa r:a w:-oa w:a
 	`)
 }
 

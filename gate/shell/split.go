@@ -68,6 +68,14 @@ func Split(line string, env Env) ([]Part, error) {
 	if len(line) > MaxBytes {
 		return nil, ErrTooLong
 	}
+	s := follow(line, env)
+	if s.err != nil {
+		return nil, s.err
+	}
+	return s.parts, nil
+}
+
+func follow(line string, env Env) *splitter {
 	s := &splitter{env: env, left: budget}
 	s.dirs = []string{env.Dir}
 	if !strings.HasPrefix(env.Dir, "/") {
@@ -79,10 +87,7 @@ func Split(line string, env Env) ([]Part, error) {
 	}
 	s.script(line)
 	s.runLater()
-	if s.err != nil {
-		return nil, s.err
-	}
-	return s.parts, nil
+	return s
 }
 
 // doubt records something that cannot be worked out, once for each reason.
@@ -106,12 +111,21 @@ func (s *splitter) spend(cost int) bool {
 	return s.left >= 0
 }
 
+// giveUp ends all expansion, when some other cap is passed.
+func (s *splitter) giveUp() {
+	s.left = -1
+	s.spend(0)
+}
+
 // handOver accounts for a script or a list of words that one command gives to
 // another. It has its own allowance, so that no glob can hide what a later
 // wrapper runs.
 func (s *splitter) handOver(size int) bool {
 	s.passed += size
-	return s.passed <= MaxBytes || s.spend(budget+1)
+	if s.passed > MaxBytes {
+		s.giveUp()
+	}
+	return s.passed <= MaxBytes
 }
 
 // dropRepeat forgets a command that has added only itself to a very long list
