@@ -237,7 +237,7 @@ func readsAsClause(value string, op operator, later bool) bool {
 	for i, word := range words[1:] {
 		last := i+2 == len(words)
 		switch word {
-		case "=", "==", "!=", "<", "<=", ">", ">=", "&&", "&", "||", "nad", "adn":
+		case "=", "==", "!=", "<", "<=", ">", ">=", "&&", "&", "||", "nad", "adn": //nolint:misspell // slips for "and"
 			return !last
 		case "has", "matches", "under", "over", "during", "runs":
 			if !last && (op != opHas || later && i == 0 && slices.Contains([]string{"text", "to", "path", "command", "subject", "body", "amount"}, words[0])) {

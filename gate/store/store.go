@@ -135,7 +135,10 @@ func (s *Store) lock(log *os.File) error {
 		}
 		return err
 	case <-time.After(s.LockWait):
-		go func() { <-locked; release(log) }()
+		go func() {
+			_ = <-locked // the caller has gone, so only the lock matters
+			release(log)
+		}()
 		return s.busy()
 	}
 }
