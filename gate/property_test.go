@@ -151,8 +151,8 @@ func FuzzClause(f *testing.F) {
 		p := Parse("", []byte(whenHeader+"| x, shell | auto | "+clause+" |\n| x, shell | never | "+clause+" |\n"))
 		for _, kind := range []string{"x", "shell"} {
 			d := decide(t, p, kind, `{"a":"x","n":4,"path":"src/a","command":"git push -f","to":"j@a.example"}`)
-			if d.Verdict == Auto && p.Broken() {
-				t.Fatalf("a broken policy makes %s auto", kind)
+			if d.Verdict == Auto {
+				t.Fatalf("%s is auto: %s", kind, d.Reason())
 			}
 		}
 	})

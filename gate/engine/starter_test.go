@@ -42,13 +42,13 @@ func starterProject(t *testing.T) (string, func() gate.Place) {
 	}
 }
 
-func decideShell(t *testing.T, policy *gate.Policy, place gate.Place, line string) gate.Decision {
+func decideIn(t *testing.T, policy *gate.Policy, place gate.Place, kind, payload string, tainted bool) gate.Decision {
 	t.Helper()
-	subject, err := gate.Split(gate.Action{Kind: "shell", Payload: []byte(line), Dir: place.Root}, place)
+	subject, err := gate.Split(gate.Action{Kind: kind, Payload: []byte(payload), Dir: place.Root}, place)
 	if err != nil {
-		t.Fatalf("%s: %v", line, err)
+		t.Fatalf("%s: %v", payload, err)
 	}
-	return gate.Decide(policy.Match(subject), gate.Facts{Now: time.Now(), Session: &gate.Session{}})
+	return gate.Decide(policy.Match(subject), gate.Facts{Now: time.Now(), Session: &gate.Session{Tainted: tainted}})
 }
 
 // Each file holds lines of a verdict, a tab and a command.
@@ -66,7 +66,7 @@ func TestStarterJudgesCommands(t *testing.T) {
 			if !ok {
 				continue
 			}
-			d := decideShell(t, policy, place(), line)
+			d := decideIn(t, policy, place(), "shell", line, false)
 			if total++; d.Verdict == gate.Auto {
 				autos++
 			}
@@ -81,32 +81,68 @@ func TestStarterJudgesCommands(t *testing.T) {
 	}
 }
 
-func TestStarterExamplesPinItsShellAndFileRows(t *testing.T) {
+// afterTheWeb holds what an Expect table cannot say: the answers once a session has read a page.
+func afterTheWeb(t *testing.T, policy *gate.Policy, place gate.Place) (wrong []string) {
+	t.Helper()
+	for kind, want := range map[string]gate.Tier{"web.fetch": gate.Ask, "sms.send": gate.Ask, "tool.memory": gate.Ask, "web.search": gate.Auto} {
+		tainted := decideIn(t, policy, place, "web.fetch", "", false).Taints
+		if decideIn(t, policy, place, kind, "", tainted).Verdict != want {
+			wrong = append(wrong, kind)
+		}
+	}
+	return wrong
+}
+
+func TestStarterExamplesPinEveryRow(t *testing.T) {
 	text, place := starterProject(t)
 	starter, lines := gate.Parse("policy.md", []byte(text)), strings.Split(text, "\n")
-	if failed := starter.Failed(place(), time.Now()); starter.Broken() || len(failed) > 0 {
-		t.Fatalf("the starter has problems: %v %v", starter.Problems, failed)
+	failed, wrong := starter.Failed(place(), time.Now()), afterTheWeb(t, starter, place())
+	if starter.Broken() || len(failed) > 0 || len(wrong) > 0 {
+		t.Fatalf("the starter has problems: %v %v %v", starter.Problems, failed, wrong)
 	}
 	for _, row := range starter.Rows {
-		if !slices.ContainsFunc(row.Kinds, func(kind string) bool { return kind == "shell" || strings.HasPrefix(kind, "file.") }) {
-			continue
-		}
 		was := lines[row.Line-1]
-		var edits []string
-		if row.Tier > gate.Auto {
-			loosened := strings.Replace(was, "| "+row.Tier.String()+" |", "| "+(row.Tier-1).String()+" |", 1)
+		edits := []string{""}
+		for tier := gate.Auto; tier < row.Tier; tier++ {
+			loosened := strings.Replace(was, "| "+row.Tier.String()+" |", "| "+tier.String()+" |", 1)
 			edits = append(edits, strings.Replace(loosened, "| 10 |", "| |", 1))
 		}
-		if row.Earn == 0 { // with no row, a build still asks
-			edits = append(edits, "")
+		if row.Taints {
+			edits = append(edits, strings.Replace(was, "| yes |", "| |", 1))
 		}
 		for _, edit := range edits {
 			lines[row.Line-1] = edit
 			policy := gate.Parse("policy.md", []byte(strings.Join(lines, "\n")))
-			if policy.Broken() || len(policy.Failed(place(), time.Now())) == 0 {
+			if policy.Broken() {
+				t.Fatalf("%q breaks the policy", edit)
+			}
+			noticed := len(policy.Failed(place(), time.Now())) > 0 || len(afterTheWeb(t, policy, place())) > 0
+			if !noticed && (edit != "" || !asksAnyway(t, policy, place(), row, was)) {
 				t.Errorf("no example notices when %s becomes %q", was, edit)
 			}
 		}
 		lines[row.Line-1] = was
 	}
+}
+
+// asksAnyway reports whether all that a deleted ask row named still asks, for want of an auto row.
+func asksAnyway(t *testing.T, policy *gate.Policy, place gate.Place, row gate.Row, line string) bool {
+	t.Helper()
+	payloads := []string{`{"path":"a"}`}
+	if _, commands, ok := strings.Cut(line, "| runs "); ok {
+		commands, _, _ = strings.Cut(commands, " |")
+		payloads = strings.Split(commands, ", ")
+	} else if slices.ContainsFunc(row.Kinds, func(kind string) bool { return !gate.Guarded(kind) }) {
+		return false
+	}
+	for _, kind := range row.Kinds {
+		for _, star := range []string{"file", "note", "tool"} {
+			for _, payload := range payloads {
+				if decideIn(t, policy, place, strings.ReplaceAll(kind, "*", star), payload, false).Verdict != row.Tier {
+					return false
+				}
+			}
+		}
+	}
+	return true
 }
