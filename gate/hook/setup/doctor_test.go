@@ -70,6 +70,10 @@ func TestEachWayThatAHookVanishes(t *testing.T) {
 		{gemini, `60000`, `60`, "timeout ends it"},
 		{gemini, `exit 2`, `true`, "when it crashes"},
 		{"proj/" + gemini, ``, `{"hooksConfig":{"enabled":false}} // off`, "disabled by hooksConfig.enabled"},
+		{gemini, `hook gemini`, `hook gemini --agent a`, "both run"},
+		{".gemini/extensions/gate/hooks/hooks.json", `BeforeTool`, `AfterTool`, "lacks gate's extension"},
+		{".gemini/extensions/gate/gemini-extension.json", `{`, ``, "lacks gate's extension"},
+		{".gemini/extensions/extension-enablement.json", ``, `{"gate":{"overrides":["!/*"]}}`, "extension is disabled"},
 
 		{hermes, `fail_closed: true`, `fail_closed: "true"`, "without fail_closed"},
 		{hermes, `fail_closed: true`, "fail_closed: true\n      matcher: terminal", "leaves tools out"},

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"gate/gate"
 )
@@ -63,7 +64,7 @@ func (t *Target) Install(c Command, p *gate.Policy, compile bool) (*Change, erro
 	if compile {
 		err = t.compile(change, settings, p)
 	}
-	return change, errors.Join(err, t.setSkill(change, []byte(Skill(p))))
+	return change, errors.Join(err, t.setExtension(change, &c), t.setSkill(change, []byte(Skill(p))))
 }
 
 // Remove works out how to take out all that Install puts in.
@@ -73,7 +74,7 @@ func (t *Target) Remove() (*Change, error) {
 		return nil, err
 	}
 	change := &Change{files: []*file{settings}}
-	return change, errors.Join(t.setRules(change, settings, nil), t.setSkill(change, nil))
+	return change, errors.Join(t.setRules(change, settings, nil), t.setExtension(change, nil), t.setSkill(change, nil))
 }
 
 func (t *Target) setHooks(c *Command) (*file, error) {
@@ -81,20 +82,27 @@ func (t *Target) setHooks(c *Command) (*file, error) {
 	if err != nil {
 		return nil, err
 	}
-	_, err = t.decode(f)
-	for _, event := range t.events() {
-		var want *entry
-		if c != nil {
-			want = new(t.entryFor(event, *c))
-		}
-		if err == nil {
-			f.text, err = t.format.setHook(f.text, t, event, want)
-		}
+	if _, err = t.decode(f); err == nil {
+		f.text, err = t.withHooks(f.text, c)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w\n  hint: nothing has been changed; mend the file and run this again", f.path, err)
 	}
 	return f, nil
+}
+
+// withHooks returns settings in which each event runs c, or with nil no gate at all.
+func (t *Target) withHooks(text []byte, c *Command) (_ []byte, err error) {
+	for _, event := range t.events() {
+		var want *entry
+		if c != nil {
+			want = new(t.entryFor(event, *c))
+		}
+		if text, err = t.format.setHook(text, t, event, want); err != nil {
+			return nil, err
+		}
+	}
+	return text, nil
 }
 
 // made marks a file as gate's own, to be replaced or removed.
@@ -142,7 +150,7 @@ func (c *Change) Apply(done func(verb, path string)) error {
 			done("wrote", f.path)
 			continue
 		}
-		if dir := filepath.Dir(f.path); filepath.Base(dir) == "gate" {
+		if dir := filepath.Dir(f.path); filepath.Base(dir) == "gate" || strings.HasSuffix(dir, "/gate/hooks") {
 			_ = os.Remove(dir) // it stays if the owner has put more in it
 		}
 		done("removed", f.path)

@@ -22,6 +22,7 @@ type Target struct {
 	usual           string // dir, in the home; and the same in a project
 	settings        string
 	format          format
+	extension       string // a folder that holds the hook a second time
 
 	entry   entry         // what each of gate's entries has beside its command and timeout
 	unit    time.Duration // of a timeout
@@ -82,7 +83,8 @@ func targets() []Target {
 		caveat:  "the flag --disable hooks starts Codex without the hook",
 	}, {
 		name: "gemini", variable: "GEMINI_CLI_HOME", below: ".gemini", usual: ".gemini", settings: "settings.json", format: jsonFormat{comments: true},
-		entry: entry{Type: "command", Name: "gate"}, unit: time.Millisecond, slack: time.Minute,
+		extension: "extensions/gate",
+		entry:     entry{Type: "command", Name: "gate"}, unit: time.Millisecond, slack: time.Minute,
 		rules: "policies/gate.toml", compiler: geminiRules{},
 		schema: hooksSchema,
 		layers: []string{
@@ -90,6 +92,7 @@ func targets() []Target {
 			"/etc/gemini-cli/*.json", "/Library/Application Support/GeminiCli/*.json",
 		},
 		switches: []toggle{{path: "hooksConfig.enabled", off: "false"}, {path: "hooksConfig.disabled", off: ownName}},
+		consent:  geminiExtension,
 	}, {
 		name: "hermes", variable: "HERMES_HOME", usual: ".hermes", settings: "config.yaml", format: yamlFormat{},
 		entry: entry{FailClosed: true}, unit: time.Second, slack: 25 * time.Second, longest: 300 * time.Second, noShell: true,
