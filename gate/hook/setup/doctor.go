@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -171,6 +170,9 @@ func (e *exam) checkEntry() {
 // ownName stands for the name of gate's entry, in a list of hooks to skip.
 const ownName = "(its name)"
 
+// steering are the variables that decide where a hook gets its answers, or what its shell runs first.
+const steering = "GATE_HOME GATE_POLICY GATE_SOCKET HOME BASH_ENV"
+
 func (e *exam) checkSwitches() {
 	for _, s := range e.switches {
 		if name, ok := strings.CutPrefix(s.path, "$"); ok && document(os.Getenv(name)).oneOf(s.off) {
@@ -190,8 +192,8 @@ func (e *exam) checkSwitches() {
 			}
 		}
 		for _, key := range settings.at("env").keys() {
-			if !layer.managed && filepath.Dir(layer.path) != e.dir && slices.Contains([]string{"GATE_HOME", "GATE_POLICY", "GATE_SOCKET", "HOME"}, key) {
-				e.add(Failure, "take that out", "env.%s in %s lets the project choose the hook's policy", key, layer.path)
+			if layer.project && slices.Contains(strings.Fields(steering), key) {
+				e.add(Failure, "take that out", "the variable %s in %s lets the project choose the hook's policy", key, layer.path)
 			}
 		}
 	}

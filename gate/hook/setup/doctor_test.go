@@ -90,6 +90,25 @@ func TestEachWayThatAHookVanishes(t *testing.T) {
 	}
 }
 
+func TestGeminiHandsAProjectsVariablesToTheHook(t *testing.T) {
+	for _, c := range []struct {
+		file, text string
+		fails      bool
+	}{
+		{".env", "KEY=secret\r\nexport GATE_POLICY = loose.md\r\n", true},
+		{".gemini/.env", "BASH_ENV: x", true},
+		{".env", "# GATE_HOME=x\nA=GATE_HOME=x\nGATE_DOMAIN=work", false},
+		{".env/bin/python", "GATE_HOME=x", false},
+		{"../.env", "GATE_SOCKET=/run/gate.sock", false},
+	} {
+		r := healthy(t, "gemini")
+		write(t, c.file, c.text)
+		if found := r.Review(); (found != nil) != c.fails || c.fails && !strings.Contains(failures(r), "choose the hook's policy") {
+			t.Errorf("%s with %q: %v", c.file, c.text, found)
+		}
+	}
+}
+
 func TestSwitchesOutsideTheHome(t *testing.T) {
 	r := healthy(t, "claude")
 	write(t, ".claude/settings.json", `{"allowManagedHooksOnly":true,"disableAllHooks":false}`)

@@ -56,6 +56,9 @@ func (t *Target) Install(c Command, p *gate.Policy, compile bool) (*Change, erro
 	if err != nil {
 		return nil, err
 	}
+	if old := t.installedLine(); old != "" && old != t.commandLine(c) {
+		change.note("the hook keeps none of its earlier flags and variables; it was: %s", strings.Replace(old, fallback, "", 1))
+	}
 	if settings.bom && !t.format.allowsBOM() {
 		settings.bom = false
 		change.note("%s cannot read settings that start with a byte order mark, so that is taken out", t.Title)
@@ -65,6 +68,15 @@ func (t *Target) Install(c Command, p *gate.Policy, compile bool) (*Change, erro
 		err = t.compile(change, settings, p)
 	}
 	return change, errors.Join(err, t.setExtension(change, &c), t.setSkill(change, []byte(Skill(p))))
+}
+
+// installedLine is the command that the settings now run before a tool, if it is gate's.
+func (t *Target) installedLine() string {
+	settings, _ := t.readLayer(t.Settings()) // what cannot be read holds no hook
+	if own := t.ownHooks(settings, t.Before); len(own) > 0 {
+		return own[0].commandLine()
+	}
+	return ""
 }
 
 // Remove works out how to take out all that Install puts in.

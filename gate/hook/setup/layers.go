@@ -4,14 +4,15 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 )
 
 // layer is a file of settings that a session in the working directory may read.
 type layer struct {
-	path    string
-	managed bool
+	path             string
+	managed, project bool
 }
 
 func (t *Target) allLayers() (all []layer) {
@@ -20,11 +21,11 @@ func (t *Target) allLayers() (all []layer) {
 		if filepath.IsAbs(name) {
 			paths, _ := filepath.Glob(name)
 			for _, path := range paths {
-				all = append(all, layer{path, true})
+				all = append(all, layer{path: path, managed: true})
 			}
 		} else if name != "" {
 			for _, dir := range dirs {
-				all = append(all, layer{filepath.Join(dir, name), false})
+				all = append(all, layer{path: filepath.Join(dir, name), project: dir != t.dir})
 			}
 		}
 	}
@@ -45,7 +46,9 @@ func (t *Target) projectDirs() (dirs []string) {
 
 func (t *Target) readLayer(path string) (value, error) {
 	f, err := readFile(path)
-	if err != nil {
+	if filepath.Base(path) == ".env" {
+		return variables(f), nil
+	} else if err != nil {
 		return value{}, err
 	} else if filepath.Ext(path) != ".toml" {
 		return t.decode(f)
@@ -53,4 +56,18 @@ func (t *Target) readLayer(path string) (value, error) {
 	var data map[string]any
 	err = toml.Unmarshal(f.text, &data)
 	return document(data), err
+}
+
+// variables gives the names that a .env file sets, as the env of a settings file. A folder of that name sets none.
+func variables(f *file) value {
+	env := map[string]any{}
+	if f != nil {
+		for line := range strings.Lines(string(f.text)) {
+			words := strings.Fields(line[:max(strings.IndexAny(line, "=:"), 0)])
+			if len(words) == 1 || len(words) == 2 && words[0] == "export" {
+				env[words[len(words)-1]] = ""
+			}
+		}
+	}
+	return document(map[string]any{"env": env})
 }

@@ -88,7 +88,7 @@ func targets() []Target {
 		rules: "policies/gate.toml", compiler: geminiRules{},
 		schema: hooksSchema,
 		layers: []string{
-			"settings.json", os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
+			"settings.json", ".env", "../.env", os.Getenv("GEMINI_CLI_SYSTEM_SETTINGS_PATH"), os.Getenv("GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
 			"/etc/gemini-cli/*.json", "/Library/Application Support/GeminiCli/*.json",
 		},
 		switches: []toggle{{path: "hooksConfig.enabled", off: "false"}, {path: "hooksConfig.disabled", off: ownName}},
