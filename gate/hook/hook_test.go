@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"gate/gate"
 	"gate/gate/engine"
 )
 
@@ -104,6 +105,17 @@ func TestBadInputBlocks(t *testing.T) {
 type checker func(context.Context) engine.Answer
 
 func (c checker) Check(ctx context.Context, _ engine.Call) (engine.Answer, error) { return c(ctx), nil }
+
+func TestAnEditLeadsTheModelToTheOwnersVersion(t *testing.T) {
+	for payload, want := range map[string]string{"{\n \"command\": \"make a\"\n}": `names: {"command":"make a"}`, "": "gate pending k7m2qx"} {
+		edited := engine.Answer{ID: "k7m2qx", Edited: true, Verdict: gate.Ask, Reason: "get it with gate take k7m2qx", Payload: gate.Bytes(payload)}
+		h := Hook{Runtime: find(t, "claude"), Checker: checker(func(context.Context) engine.Answer { return edited })}
+		reply := h.send("PreToolUse", use("Bash", `{"command":"make"}`))
+		if !blocked(reply) || !strings.Contains(reply.Stderr, want) || strings.Contains(reply.Stderr, "gate take k7m2qx") {
+			t.Errorf("%+v", reply)
+		}
+	}
+}
 
 func TestPanicBlocks(t *testing.T) {
 	h := Hook{Runtime: find(t, "claude"), Checker: checker(func(context.Context) engine.Answer { panic("oops") })}

@@ -55,7 +55,7 @@ func advise(answer engine.Answer, call engine.Call) string {
 	switch {
 	case answer.Verdict == gate.Never:
 	case answer.Edited:
-		next = "Do not retry this version: only the owner's is approved."
+		answer.Reason, next = "the owner edited this, and approved only that version", adviseEdit(answer)
 	case answer.ID == "":
 		next = "It needs the owner's yes. Tell the owner, and go on with other work."
 	case answer.Verdict == gate.Hold:
@@ -68,6 +68,18 @@ func advise(answer engine.Answer, call engine.Call) string {
 		next += " If " + kindCd + " is the only reason, give the directory as workdir in place of cd."
 	}
 	return verdictLine(answer) + "\nThe call did not run. " + next
+}
+
+// maxShown is the longest edit that a model is asked to copy.
+const maxShown = 16 << 10
+
+// adviseEdit steers clear of gate take, which would spend the approval before the tool call could.
+func adviseEdit(answer engine.Answer) string {
+	const warning = "Do not run gate take, which would use up the approval. "
+	if n := len(answer.Payload); n == 0 || n > maxShown {
+		return warning + "Ask the owner for that version (the owner runs: gate pending " + answer.ID + "), and make the call with exactly those arguments."
+	}
+	return warning + "Make the call again with exactly these arguments, under your tool's own names: " + gate.Visible(string(gate.Canonical(answer.Payload)))
 }
 
 // prompt hands an ask to Claude Code. Without a terminal it refuses, and shows the model the reason.
