@@ -18,6 +18,14 @@ type release struct {
 	edit      jsontext.Value // what the owner put in their place, if anything
 }
 
+// sent is the arguments that the server gets.
+func (as *release) sent() jsontext.Value {
+	if as.edit != nil {
+		return as.edit
+	}
+	return as.arguments
+}
+
 // admit judges a tool call. Only one that waits for the owner leaves the
 // client's reader, so calls keep their order and none holds up the rest.
 func (r *relay) admit(ctx context.Context, m *message) {
@@ -25,7 +33,7 @@ func (r *relay) admit(ctx context.Context, m *message) {
 		r.forward(m, as)
 		return
 	}
-	call := r.question(m.tool, m.arguments)
+	call := r.question(m.tool, m.payload(m.arguments))
 	call.ToolUse = members(m.params["_meta"]).text("claudecode/toolUseId")
 	answer, err := r.Check(ctx, call)
 	if err == nil && answer.Verdict == gate.Ask && answer.Waiting && r.Wait > 0 {
@@ -83,8 +91,9 @@ func (r *relay) conclude(ctx context.Context, m *message, call engine.Call, answ
 	if err == nil && answer.Edited {
 		call.Op, call.ID, call.Files = engine.OpTake, answer.ID, engine.Here().Files
 		answer, err = r.Check(ctx, call)
-		as.edit = gate.Canonical(answer.Payload)
-		if answer.Verdict == gate.Auto && (as.edit.Kind() != '{' || !as.edit.IsValid()) {
+		if edit := jsontext.Value(gate.Canonical(answer.Payload)); edit.Kind() == '{' && edit.IsValid() {
+			as.edit = m.adopt(edit)
+		} else if answer.Verdict == gate.Auto {
 			err = errors.New("the owner's version of the arguments is not a JSON object")
 		}
 	}

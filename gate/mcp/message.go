@@ -15,6 +15,7 @@ import (
 const (
 	methodCall   = "tools/call"
 	methodCancel = "notifications/cancelled"
+	keyResponses = "inputResponses"
 	maxID        = 256
 )
 
@@ -72,6 +73,7 @@ type message struct {
 	params    object
 	tool      string
 	arguments jsontext.Value
+	responses jsontext.Value // what it gives a server that has asked for more input, if anything
 }
 
 // The JSON-RPC error codes that gate sends.
@@ -128,7 +130,7 @@ func parseMessage(line []byte) (*message, *malformed) {
 
 func (m *message) parseCall() *malformed {
 	m.params = members(m.fields["params"])
-	if bad := m.params.lookalike("name", "arguments", "_meta", "inputResponses", "requestState"); bad != nil {
+	if bad := m.params.lookalike("name", "arguments", "_meta", keyResponses, "requestState"); bad != nil {
 		return bad
 	}
 	if m.tool, m.arguments = m.params.text("name"), jsontext.Value("{}"); m.params.has("arguments") {
@@ -137,7 +139,35 @@ func (m *message) parseCall() *malformed {
 	if m.tool == "" || m.arguments.Kind() != '{' {
 		return &malformed{codeBadParams, "a tool call needs a name, and its arguments are an object"}
 	}
+	if given := m.params[keyResponses]; m.params.has(keyResponses) && (given.Kind() != '{' || len(members(given)) > 0) {
+		if m.responses = given; members(m.arguments)[keyResponses] != nil {
+			return &malformed{codeBadParams, "a call with " + keyResponses + " cannot have an argument of that name too"}
+		}
+	}
 	return nil
+}
+
+// payload is what gate judges: some arguments, and the call's responses as one more of them.
+func (m *message) payload(arguments jsontext.Value) jsontext.Value {
+	if m.responses == nil {
+		return arguments
+	}
+	all := members(arguments)
+	all[keyResponses] = m.responses
+	return all.value()
+}
+
+// adopt takes the owner's version of the payload apart again, and returns its arguments.
+func (m *message) adopt(payload jsontext.Value) jsontext.Value {
+	if m.responses == nil {
+		return payload
+	}
+	all := members(payload)
+	if m.params[keyResponses] = all[keyResponses]; !all.has(keyResponses) {
+		delete(m.params, keyResponses)
+	}
+	delete(all, keyResponses)
+	return all.value()
 }
 
 // withArguments is a tool call's line with other arguments.

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
+
 	"gate/gate"
 	"gate/gate/engine"
 )
@@ -36,20 +38,20 @@ type repeats struct {
 
 // expectRepeat notes that the server has asked for a call to be made again.
 func (r *relay) expectRepeat(ctx context.Context, as *release, result object) {
-	next := repeat{as, result.text("requestState"), r.tableSays(ctx, as), time.Now().Add(repeatFor)}
+	next := repeat{as, result.text("requestState"), r.tableSays(ctx, as.tool, as.sent()), time.Now().Add(repeatFor)}
 	r.repeats.mu.Lock()
 	defer r.repeats.mu.Unlock()
 	r.repeats.open = append(r.repeats.open, next)
 	r.repeats.open = slices.Delete(r.repeats.open, 0, max(len(r.repeats.open)-maxRepeats, 0))
 }
 
-// repeated spends the leave for a call, if it has any and the table has not turned stricter.
+// repeated spends the leave for a call, if it has any and neither its responses nor a new table make it stricter.
 func (r *relay) repeated(ctx context.Context, m *message) *release {
 	leave, ok := r.repeats.take(m)
 	if !ok || time.Now().After(leave.until) {
 		return nil
 	}
-	if now := r.tableSays(ctx, leave.release); now == gate.Never || now > leave.tier {
+	if now := r.tableSays(ctx, m.tool, m.payload(leave.sent())); now == gate.Never || now > leave.tier {
 		return nil
 	}
 	return leave.release
@@ -57,7 +59,7 @@ func (r *relay) repeated(ctx context.Context, m *message) *release {
 
 func (rs *repeats) take(m *message) (repeat, bool) {
 	state := m.params.text("requestState")
-	if stated := m.params.has("requestState"); stated && m.params["requestState"].Kind() != '"' || !stated && !m.params.has("inputResponses") {
+	if stated := m.params.has("requestState"); stated && m.params["requestState"].Kind() != '"' || !stated && !m.params.has(keyResponses) {
 		return repeat{}, false
 	}
 	arguments := gate.Canonical(m.arguments)
@@ -73,12 +75,8 @@ func (rs *repeats) take(m *message) (repeat, bool) {
 }
 
 // tableSays is the table's verdict on a call, which spends and counts nothing. Any fault is never.
-func (r *relay) tableSays(ctx context.Context, as *release) gate.Tier {
-	arguments := as.arguments
-	if as.edit != nil {
-		arguments = as.edit
-	}
-	call := r.question(as.tool, arguments)
+func (r *relay) tableSays(ctx context.Context, tool string, payload jsontext.Value) gate.Tier {
+	call := r.question(tool, payload)
 	call.Op, call.Unattended = engine.OpExplain, false
 	answer, err := r.Check(ctx, call)
 	if err != nil || answer.Fault != "" {

@@ -89,3 +89,38 @@ func TestARepeatKeepsTheOwnersEdit(t *testing.T) {
 	r.say(callLine(2, "send", toA+withState))
 	r.expect(r.served, `"arguments":{"to":"me"},"inputResponses":{},"name":"send","requestState":"x"`)
 }
+
+func responding(text string) string {
+	return `,"requestState":"x","inputResponses":{"form":{"content":"` + text + `"}}`
+}
+
+func TestResponsesMeetTheTable(t *testing.T) {
+	r := newRig(t, 0)
+	r.approved(callLine(1, "send", toA))
+	r.answer(needsMore)
+	r.passes(callLine(1, "send", toA+responding("plain")))
+	r.answer(needsMore)
+	r.refuses(callLine(2, "send", toA+responding("a secret")), "gate: never")
+	r.refuses(callLine(3, "read", responding("a secret")), "gate: never")
+	r.refuses(callLine(4, "read", `,"arguments":{"inputResponses":"secret"}`+responding("plain")), "-32602")
+}
+
+func TestAYesDoesNotCoverResponsesThatNoServerAskedFor(t *testing.T) {
+	r := newRig(t, 0)
+	r.refuses(callLine(1, "send", toA), "gate: ask")
+	approve(t, r.engine)
+	r.refuses(callLine(2, "send", toA+responding("and to b")), "gate: ask")
+}
+
+func TestTheOwnerMayEditResponses(t *testing.T) {
+	for edit, want := range map[string]string{
+		`{"to":"me","inputResponses":{"form":1}}`: `"arguments":{"to":"me"},"inputResponses":{"form":1},"name"`,
+		`{"to":"a"}`: `"arguments":{"to":"a"},"name"`,
+	} {
+		r := newRig(t, 0)
+		r.refuses(callLine(1, "send", toA+responding("yes")), "gate: ask")
+		must(t, r.engine.Edit(pendingID(t, r.engine), []byte(edit), owner))
+		r.say(callLine(1, "send", toA+responding("yes")))
+		r.expect(r.served, want)
+	}
+}
