@@ -24,7 +24,8 @@ func driftCommand() command {
 	return command{
 		name: "drift", args: "[FILE…]", summary: "find MCP tools that can write, and that no row names", owner: true,
 		about: "It starts the servers in each settings FILE, or else gate's connectors and the servers\n" +
-			"that Claude Code, Codex, Gemini CLI and Hermes have for this user and this directory.\n" +
+			"that Claude Code, Codex, Gemini CLI and Hermes have for this user. A project's own\n" +
+			"servers are started only if you name their file, since anyone may have written it.\n" +
 			"It prints rows to paste, and exits 1 if there are any or a server cannot be listed.",
 		setup: func(a *app, flags *pflag.FlagSet) func([]string) error {
 			a.policyFlag(flags)
@@ -59,6 +60,8 @@ type surveyed struct {
 	start func(mcp.Server) *exec.Cmd
 	tools []mcp.Tool
 	err   error
+
+	unvetted bool // its command came with the project, from an agent or a stranger, and is not run
 }
 
 func (s *survey) gather(files []string) error {
@@ -66,13 +69,15 @@ func (s *survey) gather(files []string) error {
 	if err != nil {
 		return err
 	}
+	var projects []string
 	given := len(files) > 0
 	if !given {
 		gateHome, err := home()
 		if err != nil {
 			return err
 		}
-		files = append(mcp.SettingsFiles(dir), filepath.Join(gateHome, mcp.ConnectorsFile))
+		files, projects = mcp.SettingsFiles(dir)
+		files = slices.Concat(files, []string{filepath.Join(gateHome, mcp.ConnectorsFile)}, projects)
 	}
 	for _, file := range files {
 		servers, start, err := serversIn(file, dir)
@@ -85,7 +90,7 @@ func (s *survey) gather(files []string) error {
 		for _, server := range servers {
 			server.Name = proxiedName(server)
 			if !slices.ContainsFunc(s.servers, func(known *surveyed) bool { return reflect.DeepEqual(known.Server, server) }) {
-				s.servers = append(s.servers, &surveyed{Server: server, file: file, start: start})
+				s.servers = append(s.servers, &surveyed{Server: server, file: file, start: start, unvetted: slices.Contains(projects, file)})
 			}
 		}
 	}
@@ -120,7 +125,7 @@ func (s *survey) list(limit time.Duration) {
 	const atOnce = 4
 	slots := make(chan struct{}, atOnce)
 	for _, server := range s.servers {
-		if server.Command == "" {
+		if server.Command == "" || server.unvetted {
 			continue
 		}
 		slots <- struct{}{}
@@ -151,6 +156,9 @@ func (a *app) reportDrift(s *survey, drift *mcp.Drift) error {
 		case server.Command == "" && !gated:
 			a.warn(where + "not checked, as it has no command to start; a row for all its tools covers it")
 			unnamed = []string{whole}
+		case server.unvetted && !gated:
+			a.warn(where + "not started, as it comes with the project\n  hint: read that file, and if you trust it, name it: gate drift " + gate.Visible(server.file))
+			failed = true
 		case len(unnamed) > 0:
 			a.warn(where + "no row names " + counted(len(unnamed), "tool", "tools") + " that can write")
 		}

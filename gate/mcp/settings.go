@@ -20,20 +20,20 @@ import (
 )
 
 // SettingsFiles lists where Claude Code, Codex, Gemini CLI and Hermes Agent may
-// keep MCP servers, for this user and for the project in dir.
-func SettingsFiles(dir string) (files []string) {
+// keep MCP servers: for this user, and for the project in dir.
+func SettingsFiles(dir string) (users, projects []string) {
 	for _, place := range [...]struct{ variable, usual, file, project string }{
 		{"CLAUDE_CONFIG_DIR", "", ".claude.json", ".mcp.json"},
 		{"CODEX_HOME", ".codex", "config.toml", ".codex/config.toml"},
 		{"GEMINI_CLI_HOME", "", ".gemini/settings.json", ".gemini/settings.json"},
 		{"HERMES_HOME", ".hermes", "config.yaml", ""},
 	} {
-		files = append(files, filepath.Join(cmp.Or(os.Getenv(place.variable), filepath.Join(os.Getenv("HOME"), place.usual)), place.file))
-		if project := filepath.Join(dir, place.project); place.project != "" && !slices.Contains(files, project) {
-			files = append(files, project)
+		users = append(users, filepath.Join(cmp.Or(os.Getenv(place.variable), filepath.Join(os.Getenv("HOME"), place.usual)), place.file))
+		if project := filepath.Join(dir, place.project); place.project != "" && !slices.Contains(users, project) {
+			projects = append(projects, project)
 		}
 	}
-	return files
+	return users, projects
 }
 
 // settings is the part of a runtime's settings that lists servers.

@@ -53,8 +53,9 @@ func TestAVariableMovesARuntimesSettings(t *testing.T) {
 	for variable, value := range map[string]string{"HOME": "/h", "CODEX_HOME": "/c", "CLAUDE_CONFIG_DIR": "", "GEMINI_CLI_HOME": "", "HERMES_HOME": ""} {
 		t.Setenv(variable, value)
 	}
-	want := "/h/.claude.json /h/.mcp.json /c/config.toml /h/.codex/config.toml /h/.gemini/settings.json /h/.hermes/config.yaml"
-	if got := strings.Join(SettingsFiles("/h"), " "); got != want {
+	want := "/h/.claude.json /c/config.toml /h/.gemini/settings.json /h/.hermes/config.yaml; /h/.mcp.json /h/.codex/config.toml"
+	users, projects := SettingsFiles("/h")
+	if got := strings.Join(users, " ") + "; " + strings.Join(projects, " "); got != want {
 		t.Errorf("got %s", got)
 	}
 }
