@@ -43,7 +43,7 @@ func (r *Runtime) translate(e *event, call *engine.Call) error {
 	case e.tool == gate.KindCanary:
 		t.add(gate.KindCanary, t.input)
 	case isMCP:
-		t.add(kind, t.input)
+		t.addMCP(kind)
 	default:
 		t.tool = r.tool(e.tool)
 		t.builtIn(e.tool)
@@ -94,7 +94,14 @@ func (t *translation) builtIn(name string) {
 		t.fail(fmt.Errorf("its %s names nothing to act on", cmp.Or(t.command, t.path, t.patch, t.globs, t.links, t.url)))
 		return
 	}
-	t.steps[0].payload = append(t.steps[0].payload, t.input...)
+	// Each step of a write without a patch is a reading of its one path, which gets the same text.
+	carriers := t.steps[:1]
+	if t.kind == gate.KindWrite && t.patch == "" {
+		carriers = t.steps
+	}
+	for i := range carriers {
+		carriers[i].payload = append(carriers[i].payload, t.input...)
+	}
 	t.fail(t.steps[0].payload.distinct())
 }
 

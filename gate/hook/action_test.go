@@ -75,7 +75,7 @@ func TestTools(t *testing.T) {
 
 		{"gemini", use("run_shell_command", `{"command":"ls","description":"d","wait_for_previous":true}`), `shell {"command":"ls"}`},
 		{"gemini", use("list_directory", `{"dir_path":"a"}`), `file.read {"path":"a"}`},
-		{"gemini", use("write_file", `{"file_path":"%2eenv"}`), `file.write {"path":"%2eenv"}`, `file.write {"path":".env"}`},
+		{"gemini", use("write_file", `{"file_path":"%2eenv","content":"x"}`), `file.write {"path":"%2eenv","content":"x"}`, `file.write {"path":".env","content":"x"}`},
 		{"gemini", use("read_file", `{"file_path":"@/.env"}`), `file.read {"path":"@/.env"}`, `file.read {"path":".env"}`},
 		{
 			"gemini", use("read_many_files", `{"include":["a","*/../../x"]}`), `file.read {"path":"./a","recursive":true,"include":["a","*/../../x"]}`,
@@ -166,11 +166,31 @@ func TestGeminiEditFindsAFileByTheEndOfItsPath(t *testing.T) {
 	edit := use("replace", `{"file_path":"settings.json","old_string":"{"}`)
 	own := `file.write {"path":"settings.json","old_string":"{"}`
 	got, _, _ := translated(t, "gemini", dir, edit)
-	if diff := cmp.Diff([]string{own, `file.write {"path":"` + dir + `/.gemini/settings.json"}`}, got); diff != "" {
+	if diff := cmp.Diff([]string{own, `file.write {"path":"` + dir + `/.gemini/settings.json","old_string":"{"}`}, got); diff != "" {
 		t.Error(diff)
 	}
 	write(t, dir+"/settings.json", "{}")
 	if got, _, _ = translated(t, "gemini", dir, edit); len(got) != 1 {
 		t.Errorf("a file that is there has no namesakes: %q", got)
+	}
+}
+
+func TestAnMCPServerMayReadAPathFromTheHome(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	for _, name := range []string{".gate/a", "tax/a", "src/a", "proj/src/a", "proj/.gate/a"} {
+		write(t, home+"/"+name, "")
+	}
+	for input, want := range map[string]string{
+		`{"path":"./.gate/policy.md","n":1}`:                    `{"path":"~/./.gate/policy.md","n":1}`,
+		`{"paths":["new","tax/b"]}`:                             `{"paths":["new","~/tax/b"]}`,
+		`{"source":"a","destination":"tax"}`:                    `{"source":"a","destination":"~/tax"}`,
+		`{"path":"src/a","paths":[".","/tax",1],"query":"tax"}`: "",
+	} {
+		got, _, err := translated(t, "codex", home+"/proj", use("mcp__fs__put", input))
+		second := strings.TrimPrefix(strings.ReplaceAll(strings.Join(got[1:], ""), home, "~"), "mcp.fs.put ")
+		if got[0] != "mcp.fs.put "+input || second != want || err != nil {
+			t.Errorf("%s: %q, %v", input, got, err)
+		}
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"path"
-	"strings"
 
 	"gate/gate"
 )
@@ -61,29 +60,4 @@ func readEvent(stdin io.Reader) (*event, error) {
 		f.fail(errors.New("it has no hook_event_name"))
 	}
 	return e, f.err
-}
-
-// mcpKind returns mcp.SERVER.TOOL for a call to an MCP server.
-func (e *event) mcpKind() (kind string, ok bool) {
-	if e.server != "" && e.mcpTool != "" {
-		return "mcp." + e.server + "." + e.mcpTool, true
-	}
-	// A server's name may itself hold the separator.
-	if name, ok := strings.CutPrefix(e.tool, "mcp__"+strings.Map(toolLetter, e.server)+"__"); ok && e.server != "" {
-		return "mcp." + e.server + "." + name, true
-	}
-	for _, separator := range []string{"__", "_"} {
-		if rest, ok := strings.CutPrefix(e.tool, "mcp"+separator); ok {
-			return "mcp." + strings.Replace(rest, separator, ".", 1), true
-		}
-	}
-	return "", false
-}
-
-// toolLetter is what Claude Code makes of a character in a tool's name.
-func toolLetter(r rune) rune {
-	if r == '-' || '0' <= r && r <= '9' || 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' {
-		return r
-	}
-	return '_'
 }

@@ -74,8 +74,11 @@ func (t *translation) addPath(kind, name string, recursive bool) {
 	}
 }
 
-// maxVisited bounds the search for a path's namesakes.
-const maxVisited = 2000
+// These bound the search for a path's namesakes.
+const (
+	maxVisited   = 2000
+	maxNamesakes = 20
+)
 
 // addNamesakes adds the files that a tool may settle on when name is not
 // there: those below the working directory whose path ends with it.
@@ -86,7 +89,7 @@ func (t *translation) addNamesakes(kind, name string) {
 	name = strings.ReplaceAll(name, `\`, "/")
 	for dirs, visited := []string{t.call.Dir}, 0; len(dirs) > 0; dirs, visited = dirs[1:], visited+1 {
 		entries, err := t.call.Files.List(dirs[0])
-		if err != nil || visited == maxVisited {
+		if err != nil || visited == maxVisited || len(t.steps) > maxNamesakes {
 			t.fail(errors.New("the file is not at that path; give its full path"))
 			return
 		}
