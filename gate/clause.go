@@ -8,7 +8,6 @@ import (
 	"sync"
 
 	"gate/gate/shell"
-	"gate/table"
 )
 
 type operator uint8
@@ -191,7 +190,8 @@ func (s *scanner) operand(c *clause) (fault *slip) {
 	case c.op == opMatches:
 		return c.compileRegexp(s.expression())
 	}
-	if c.values, fault = s.values(c.op); fault != nil {
+	typed := s.text
+	if c.values, fault = s.values(c); fault != nil {
 		return fault
 	}
 	switch c.op {
@@ -202,9 +202,12 @@ func (s *scanner) operand(c *clause) (fault *slip) {
 			}
 		}
 	case opRuns:
-		return c.compileCommands(s.slabs)
+		return s.compileCommands(c)
 	case opDuring:
-		return c.compileTimes()
+		// Read as "or", "mon-fri, 09:00-17:00" would hold all through each weekday.
+		return c.compileTimes(s.broad(c) || strings.Contains(strings.ToLower(typed[:len(typed)-len(s.text)]), " or "))
+	default:
+		return s.fitToField(c)
 	}
 	return nil
 }
@@ -213,44 +216,13 @@ func (c *clause) compileRegexp(source string) *slip {
 	if source == "" {
 		return &slip{"matches has no expression", "put one in backticks after it"}
 	}
+	if source[0] == '/' && (strings.HasSuffix(source, "/i") || strings.HasSuffix(source, "/gi")) {
+		return &slip{"the slashes in " + quoted(source) + " would be taken to the letter", "leave them out, and start with (?i) to ignore case"}
+	}
 	if _, err := syntax.Parse(source, syntax.Perl); err != nil {
 		return &slip{Brief(err.Error(), 200), "matches takes an RE2 expression in backticks"}
 	}
 	c.values = []string{source}
 	c.compiled = &compiled{regexp: sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(source) })}
 	return nil
-}
-
-func (c *clause) compileCommands(from *slabs) *slip {
-	c.compiled = &append(slab(&from.compiled, 1), compiled{commands: slab(&from.commands, len(c.values))})[0]
-	for i, typed := range c.values {
-		spellings := []string{typed}
-		if !table.ASCII(typed) {
-			// A keyboard makes an em dash of --, and an en dash of either - or --.
-			c.values[i] = strings.ReplaceAll(typed, "—", "--")
-			spellings = []string{strings.ReplaceAll(c.values[i], "–", "--"), strings.ReplaceAll(c.values[i], "–", "-")}
-		}
-		for _, command := range spellings {
-			pattern, err := shell.ParsePattern(commandWords(slab(&from.texts, strings.Count(command, " ")+1), command))
-			if err != nil {
-				return &slip{"cannot read the command " + quoted(typed) + ": " + Visible(err.Error()), "name a program and its words, such as runs git push"}
-			}
-			c.compiled.commands = append(c.compiled.commands, pattern)
-		}
-	}
-	return nil
-}
-
-// commandWords appends the words of a command, split at spaces that are not between quotes.
-func commandWords(words []string, command string) []string {
-	for command = strings.TrimSpace(command); command != ""; command = strings.TrimSpace(command) {
-		end := " "
-		if command[0] == '"' || command[0] == '\'' {
-			end, command = command[:1], command[1:]
-		}
-		var word string
-		word, command, _ = strings.Cut(command, end)
-		words = append(words, word)
-	}
-	return words
 }

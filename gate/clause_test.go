@@ -217,7 +217,7 @@ host = a.example, ::1
 	-- {"url":"//b.example","host":"a.example"}
 during 23:30-07:00
 	AN 
-during 22:00–23:30, 7am to 9:15pm, mon-fri, Sundays
+during 22:00–23:30, 7am to 9:15pm or mon-fri, Sundays
 	-- 
 during 00:00-24:00 and during Fri-Sat and during sat-mon and during Saturday
 	AN 

@@ -13,7 +13,8 @@ type span struct {
 	from, to int // to is the first one outside it
 }
 
-func (c *clause) compileTimes() *slip {
+// compileTimes reads the values of during. With mixed set, it may list both days and hours.
+func (c *clause) compileTimes(mixed bool) *slip {
 	c.compiled = new(compiled)
 	for i, typed := range c.values {
 		c.values[i] = strings.NewReplacer(" to ", "-", "--", "-", " ", "").Replace(fold(typed))
@@ -21,7 +22,9 @@ func (c *clause) compileTimes() *slip {
 		if !ok {
 			return &slip{"cannot read the time " + quoted(typed), "write it like 22:00-07:00, sat or mon-fri"}
 		}
-		c.compiled.times = append(c.compiled.times, s)
+		if c.compiled.times = append(c.compiled.times, s); !mixed && s.days != c.compiled.times[0].days {
+			return &slip{"a list of days and hours could mean either or both", `write "during mon-fri and during 09:00-17:00", or put "or" between them`}
+		}
 	}
 	return nil
 }

@@ -58,6 +58,8 @@ func (pt *part) field(name string, wide bool) *field {
 		if f.gaps = strings.TrimSpace(p.scalar(0)) == ""; !f.gaps {
 			f.values = []value{{text: strings.TrimSpace(p.scalar(0))}}
 		}
+	case wide && name == "path" && !p.made && strings.HasPrefix(pt.kind, "file."):
+		f = p.paths()
 	default:
 		f = p.field(name, wide)
 	}
@@ -151,7 +153,7 @@ func (s *Subject) testPayload(c *clause, pt *part, wide bool) truth {
 			t = min(t, u)
 		}
 	}
-	if c.field == "path" && !c.op.compares() || c.op == opUnder {
+	if c.onPaths() {
 		s.testPaths(c, pt, f, wide, count)
 	} else {
 		for i := range f.values {
@@ -183,9 +185,12 @@ func (s *Subject) testPaths(c *clause, pt *part, f *field, wide bool, count func
 				count(c.passes(&value{text: name}, broad))
 				continue
 			}
-			count(truthOf(slices.ContainsFunc(targets, func(t target) bool {
-				return t.holds(name, c.op == opUnder, wide || c.not) || broad && pt.recursive && t.below(name, c.op == opUnder, &s.place)
-			})))
+			fits := func(name string) bool {
+				return slices.ContainsFunc(targets, func(t target) bool {
+					return t.holds(name, c.op == opUnder, wide || c.not) || broad && pt.recursive && t.below(name, c.op == opUnder, &s.place)
+				})
+			}
+			count(truthOf(fits(name) || slices.ContainsFunc(respelled(name, broad), fits)))
 		}
 	}
 }
@@ -208,12 +213,12 @@ func (s *Subject) targetsOf(c *clause) []target {
 func (c *clause) passes(v *value, broad bool) truth {
 	switch c.op {
 	case opEquals:
-		return truthOf(slices.ContainsFunc(c.values, func(want string) bool { return v.equals(want, broad) }))
+		return truthOf(c.equals(v, broad))
 	case opHas:
 		return truthOf(slices.ContainsFunc(c.values, func(phrase string) bool { return strings.Contains(v.folded(), phrase) }))
 	case opMatches:
 		re := c.compiled.regexp()
-		return truthOf(re.MatchString(v.text) || broad && !table.ASCII(v.text) && re.MatchString(unmask(v.text)))
+		return truthOf(re.MatchString(v.text) || broad && !table.ASCII(v.text) && (re.MatchString(unmask(v.text)) || re.MatchString(straightQuotes(v.text))))
 	}
 	n, ok := parseNumber(v.text)
 	bound, _ := parseNumber(c.values[0])
@@ -231,6 +236,22 @@ func (v *value) folded() string {
 	return v.fold
 }
 
+// equals reports whether a value fits one of c's globs. A field such as cc may hold several addresses, with names.
+func (c *clause) equals(v *value, broad bool) bool {
+	fits := func(v *value) bool {
+		return slices.ContainsFunc(c.values, func(want string) bool { return v.equals(want, broad) })
+	}
+	if !holdsAddresses(c.field) || !strings.Contains(v.text, "@") || slices.Contains(c.values, v.text) ||
+		!slices.ContainsFunc(c.values, func(want string) bool { return strings.Contains(want, "@") }) {
+		return fits(v)
+	}
+	var f field
+	if f.addAddresses(v.text); broad {
+		return fits(v) || slices.ContainsFunc(f.values, func(address value) bool { return fits(&address) })
+	}
+	return !f.unreadable && len(f.values) > 0 && !slices.ContainsFunc(f.values, func(address value) bool { return !fits(&address) })
+}
+
 func (v *value) equals(want string, broad bool) bool {
 	if v.number || broad {
 		if n, ok := parseNumber(want); ok {
@@ -243,7 +264,8 @@ func (v *value) equals(want string, broad bool) bool {
 	if broad {
 		return Glob(fold(want), strings.TrimSpace(v.folded()))
 	}
-	return strings.EqualFold(want, v.text) || strings.Contains(want, "*") && Glob(strings.ToLower(want), strings.ToLower(v.text))
+	text := straightQuotes(v.text) // as the rule's own have been
+	return strings.EqualFold(want, text) || strings.Contains(want, "*") && Glob(strings.ToLower(want), strings.ToLower(text))
 }
 
 // inText searches all of a payload's text. A phrase cannot span two strings.

@@ -118,6 +118,25 @@ func (p *payload) allText(keys bool) (f field) {
 
 var recipientKeys = []string{"to", "cc", "bcc", "recipient", "recipients", "participants", "attendees", "email", "emails"}
 
+// holdsAddresses reports whether a field, other than to, is one for addresses.
+func holdsAddresses(path string) bool {
+	name := path[strings.LastIndexByte(path, '.')+1:]
+	return path != "to" && (slices.Contains(recipientKeys, name) || name == "from" || name == "sender" || name == "reply_to")
+}
+
+// paths reads the path of a file kind widely. With none, it may go by another usual name.
+func (p *payload) paths() (f field) {
+	for _, name := range pathFields {
+		other := p.field(name, true)
+		if name == "path" && len(other.values) > 0 {
+			return other
+		}
+		f.values, f.unreadable = append(f.values, other.values...), f.unreadable || other.unreadable
+	}
+	f.gaps = len(f.values) == 0
+	return f
+}
+
 // recipients returns every address, at any depth. Read narrowly, at least one
 // must be at the top.
 func (p *payload) recipients(wide bool) (f field) {
@@ -172,13 +191,23 @@ func (f *field) addAddresses(header string) {
 		}
 		for address := range strings.FieldsFuncSeq(item, oneOf(" \t<>()")) {
 			if strings.Contains(address, "@") {
-				address = strings.TrimRight(strings.TrimPrefix(address, "mailto:"), ".")
-				f.values = append(f.values, value{text: address})
+				f.values = append(f.values, value{text: bareAddress(address)})
 				// These can route mail past the domain that the address ends in.
 				f.unreadable = f.unreadable || strings.Count(address, "@") > 1 || strings.ContainsAny(address, "%!\x00")
 			}
 		}
 	}
+}
+
+// bareAddress drops what a link, a sentence or a printed list puts around an address.
+func bareAddress(address string) string {
+	if rest, link := strings.CutPrefix(address, "mailto:"); link && strings.Count(rest, "@") == 1 {
+		address, _, _ = strings.Cut(rest, "?")
+	}
+	if strings.Contains(address, "@[") {
+		return address
+	}
+	return strings.TrimRight(strings.TrimLeft(address, "['"), ".']")
 }
 
 func oneOf(set string) func(rune) bool {

@@ -4,6 +4,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"golang.org/x/text/unicode/norm"
+
+	"gate/table"
 )
 
 // location is one path of a payload, in each form that it could be taken to mean.
@@ -72,6 +76,17 @@ func (pl *Place) locations(pt *part, f *field) []location {
 		f.locations = append(f.locations, l)
 	}
 	return f.locations
+}
+
+// respelled returns the other ways in which a rule could hold a name. Its quotes
+// have been made straight, and a file system may take accents in either form.
+func respelled(name string, broad bool) []string {
+	if table.ASCII(name) {
+		return nil
+	} else if name = straightQuotes(name); broad {
+		return []string{name, norm.NFC.String(name), norm.NFD.String(name)}
+	}
+	return []string{name}
 }
 
 // within reports whether name is dir, or below it.

@@ -246,6 +246,9 @@ func (r *reader) example(l table.Line) {
 }
 
 func straightQuotes(text string) string {
+	if table.ASCII(text) {
+		return text
+	}
 	return strings.Map(func(r rune) rune {
 		if table.Dash(r) {
 			return r

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -172,8 +171,8 @@ func (s *scanner) quotedValue() (string, bool) {
 }
 
 // values takes a list that is parted by commas or "or".
-func (s *scanner) values(op operator) ([]string, *slip) {
-	if s.skip(); op == opEquals && strings.Contains(s.text, ",") {
+func (s *scanner) values(c *clause) ([]string, *slip) {
+	if s.skip(); c.op == opEquals && strings.Contains(s.text, ",") {
 		whole := strings.Trim(s.text[:s.until(false)], "` ")
 		if n, ok := parseNumber(whole); ok && strings.Contains(whole, ",") {
 			if n.unit == 0 {
@@ -186,7 +185,7 @@ func (s *scanner) values(op operator) ([]string, *slip) {
 	values := slab(&s.texts, strings.Count(s.text[:s.until(false)], ",")+1)
 	for {
 		var fault *slip
-		if values, fault = s.value(op, values); fault != nil {
+		if values, fault = s.value(c, values); fault != nil {
 			return nil, fault
 		}
 		comma := s.symbol(",")
@@ -196,11 +195,11 @@ func (s *scanner) values(op operator) ([]string, *slip) {
 	}
 }
 
-func (s *scanner) value(op operator, values []string) ([]string, *slip) {
+func (s *scanner) value(c *clause, values []string) ([]string, *slip) {
 	s.skip()
 	if inside, size := table.CodeSpan(s.text); size > 0 && inside != "" {
-		// A span with a comma may be a list or one value. Each sort of row takes the safer reading.
-		if !strings.ContainsAny(inside[:1], `"'`) && (!strings.Contains(inside, ",") || !s.strict && op <= opHas) {
+		// A span with a comma may be a list or one value. One value is taken only where that makes less auto.
+		if !strings.ContainsAny(inside[:1], `"'`) && (!strings.Contains(inside, ",") || !s.strict && !c.not && c.op <= opHas) {
 			s.text = s.text[size:]
 			return append(values, inside), nil
 		}
@@ -218,47 +217,8 @@ func (s *scanner) value(op operator, values []string) ([]string, *slip) {
 		return nil, &slip{"a value is missing", `give one after the operator and after each comma; quote a value that holds a comma, "and" or "or"`}
 	case value[0] == '"' || value[0] == '\'' || strings.Count(value, `"`)%2 == 1 || strings.Contains(value, "`"):
 		return nil, &slip{"a quote or backtick in " + quoted(value) + " is not closed", "put quotes around the whole value"}
-	case op != opRuns && strings.Contains(value, `"`) || readsAsClause(value, op, len(values) > 0):
-		return nil, &slip{quoted(value) + " reads like more than a value", `join clauses with "and", use another row for "or", or put the value in quotes`}
+	case c.op != opRuns && strings.Contains(value, `"`):
+		return nil, moreThanValue(value)
 	}
-	return append(values, unlinked(value)), nil
-}
-
-// readsAsClause catches a clause that was joined to a value by anything but "and".
-func readsAsClause(value string, op operator, later bool) bool {
-	if !strings.Contains(value, " ") {
-		at := strings.IndexAny(value, "=<>")
-		return later && (op == opEquals && at > 0 && fieldName(value[:at]) || strings.EqualFold(value, "tainted") && op != opHas)
-	}
-	words := slices.AppendSeq(make([]string, 0, 8), strings.FieldsSeq(strings.ToLower(value)))
-	if words[0] == "runs" && op == opRuns || words[0] == "not" && op != opHas {
-		return true
-	}
-	for i, word := range words[1:] {
-		last := i+2 == len(words)
-		switch word {
-		case "=", "==", "!=", "<", "<=", ">", ">=", "&&", "&", "||", "nad", "adn": //nolint:misspell // slips for "and"
-			return !last
-		case "has", "matches", "under", "over", "during", "runs":
-			if !last && (op != opHas || later && i == 0 && slices.Contains([]string{"text", "to", "path", "command", "subject", "body", "amount"}, words[0])) {
-				return true
-			}
-		case "missing", "tainted":
-			if last && op != opHas {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// unlinked returns the text of an address that an editor has made a link of.
-func unlinked(value string) string {
-	if text, _, ok := strings.Cut(value, "]("); ok && value[0] == '[' && strings.HasSuffix(value, ")") {
-		return text[1:]
-	}
-	if value[0] == '<' && strings.HasSuffix(value, ">") && (strings.Contains(value, "@") || strings.Contains(value, "://")) {
-		return value[1 : len(value)-1]
-	}
-	return value
+	return s.bareValue(c, values, value)
 }
