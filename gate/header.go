@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
@@ -47,6 +48,8 @@ type header struct {
 	columns []column
 	count   [columns]int
 	slipped [columns]bool // a cell is one slip away from this column
+	// forRules says that it has a Tier, and another word for Kind.
+	forRules bool
 }
 
 func readHeader(cells []string) *header {
@@ -63,6 +66,10 @@ func readHeader(cells []string) *header {
 			h.slipped[slipOf(columnName(cells[i-1])+name)] = true
 		}
 	}
+	h.forRules = h.has(colTier) && !h.has(colKind) && slices.ContainsFunc(cells, func(cell string) bool {
+		name := strings.TrimSuffix(columnName(cell), "s")
+		return name == "tool" || name == "task" || name == "operation" || name == "command"
+	})
 	return h
 }
 

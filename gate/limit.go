@@ -15,6 +15,7 @@ type Limit struct {
 	Window time.Duration
 	field  string // what is added up; empty to count actions
 	most   *big.Rat
+	unit   rune // the cap's currency sign, or 0
 }
 
 func readLimit(cell string) (*Limit, *slip) {
@@ -23,6 +24,9 @@ func readLimit(cell string) (*Limit, *slip) {
 	}
 	limit := &Limit{Text: unstyled(cell)}
 	text := strings.TrimSuffix(fold(limit.Text), ".")
+	for _, word := range []string{"max ", "at most ", "up to "} {
+		text = strings.TrimPrefix(text, word)
+	}
 	for _, per := range []string{" per ", " an ", " a ", " every "} {
 		text = strings.Replace(text, per, "/", 1)
 	}
@@ -35,7 +39,7 @@ func readLimit(cell string) (*Limit, *slip) {
 	if ok {
 		limit.most, ok = n.amount()
 	}
-	limit.Window = readPeriod(strings.TrimSpace(period))
+	limit.Window, limit.unit = readPeriod(strings.TrimSpace(period)), n.unit
 	if !ok || limit.Window == 0 || limit.field == "" && (n.unit != 0 || !limit.most.IsInt()) {
 		return nil, &slip{"cannot read the limit " + quoted(cell), "write it like 5/hour, 20 per day or amount 200/week"}
 	}
@@ -87,7 +91,7 @@ func (l *Limit) cost(p *payload) *big.Rat {
 	}
 	for _, v := range f.values {
 		n, ok := parseNumber(v.text)
-		if !ok {
+		if !ok || n.unit != 0 && l.unit != 0 && n.unit != l.unit {
 			return nil
 		}
 		amount, ok := n.amount()

@@ -17,6 +17,7 @@ type reader struct {
 	header    *header // of the table that the line is in, if any
 	lastRules *header
 	torn      bool // text has cut into a table of rules, and no blank line has come since
+	open      bool // the last rule stopped in the middle of its When cell
 	slabs
 }
 
@@ -47,6 +48,8 @@ func (r *reader) line(l table.Line) {
 	case l.Cells == nil:
 		if pipelessRule(l.Text, r.inRules() && !l.Gap) {
 			r.report(l.Number, "this line reads like a rule but is not a table row", "put | between its cells, under a header")
+		} else if r.open && !l.Gap && r.inRules() && l.Text[0] != '#' && l.Text != table.Prose {
+			r.report(l.Number, "this line reads like the rest of the row above it", "keep a row on one line, and end it with |")
 		}
 		r.header, r.torn = nil, (r.torn || r.inRules()) && !l.Gap
 	case r.startsTable(l):
@@ -54,11 +57,12 @@ func (r *reader) line(l table.Line) {
 	case r.header == nil:
 		r.stray(l)
 	case r.header.rules():
-		if l.Gap && !strings.HasPrefix(l.Text, "|") && sentence(l.Cells) {
+		if l.Gap && !strings.HasPrefix(l.Text, "|") && r.sentence(l.Cells) {
 			r.header = nil
 			return
 		}
 		r.rule(l, r.header)
+		r.open = cutInWhen(l, r.header)
 	case r.header.examples():
 		r.example(l)
 	case readHeader(l.Cells).rules():
@@ -69,6 +73,11 @@ func (r *reader) line(l table.Line) {
 }
 
 func (r *reader) inRules() bool { return r.header != nil && r.header.rules() }
+
+// cutInWhen reports whether a row lacks the closing pipe of its When cell, though it has the opening one.
+func cutInWhen(l table.Line, h *header) bool {
+	return l.Text[0] == '|' && !strings.HasSuffix(l.Text, "|") && len(l.Cells) <= len(h.columns) && h.columns[len(l.Cells)-1] == colWhen
+}
 
 // startsTable tells a header from a row that has a line of dashes under it.
 func (r *reader) startsTable(l table.Line) bool {
@@ -83,7 +92,7 @@ func (r *reader) startsTable(l table.Line) bool {
 
 func (r *reader) readHeader(l table.Line) {
 	h, reported := readHeader(l.Cells), len(r.policy.Problems)
-	if r.header, r.torn = h, false; h.rules() {
+	if r.header, r.torn, r.open = h, false, false; h.rules() {
 		r.lastRules = h
 	}
 	if !h.mistyped() {

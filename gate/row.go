@@ -53,11 +53,14 @@ func (r *reader) fill(row *Row, by *[columns]string) (fault *slip) {
 	if row.Tier, fault = readTier(by[colTier]); fault != nil {
 		return fault
 	}
-	if row.Kinds, fault = r.kinds(by[colKind]); fault != nil {
+	if row.Kinds, fault = r.kinds(by[colKind], row.Tier); fault != nil {
 		return fault
 	}
 	if row.when, fault = r.when(by[colWhen], row.Tier); fault != nil {
 		return fault
+	}
+	if row.when == nil && (row.Tier == Auto || by[colEarn] != "") && r.isCondition(row.Note) {
+		return &slip{"the note " + quoted(row.Note) + " reads like a condition, but a note narrows nothing", "put it in a When column, or reword the note"}
 	}
 	row.starred = slices.ContainsFunc(row.Kinds, func(kind string) bool { return strings.Contains(kind, "*") })
 	row.byCommand = slices.ContainsFunc(row.when, func(c clause) bool { return c.op == opRuns })
@@ -66,6 +69,15 @@ func (r *reader) fill(row *Row, by *[columns]string) (fault *slip) {
 		return row.read(by, row.Tier)
 	}
 	return nil
+}
+
+// isCondition reports whether a note is a clause that is unlikely to be only English.
+func (r *reader) isCondition(note string) bool {
+	if !strings.ContainsAny(note, "<>=≤≥") && !strings.Contains(note, "ath under ") {
+		return false
+	}
+	when, fault := r.when(note, Auto)
+	return fault == nil && (when[0].op.compares() && strings.ContainsAny(note, "<>≤≥") || when[0].field == "to" || when[0].field == "host" || when[0].field == "path")
 }
 
 // legible refuses cells that do not say what they seem to.
@@ -98,7 +110,7 @@ func readTier(cell string) (Tier, *slip) {
 	return tier, &slip{"unknown tier " + quoted(cell), hint}
 }
 
-func (r *reader) kinds(cell string) ([]string, *slip) {
+func (r *reader) kinds(cell string, tier Tier) ([]string, *slip) {
 	kinds := slab(&r.texts, strings.Count(cell, ",")+1)
 	for item := range strings.SplitSeq(unstyled(cell), ",") {
 		typed := unstyled(item)
@@ -110,6 +122,8 @@ func (r *reader) kinds(cell string) ([]string, *slip) {
 			return nil, &slip{quoted(typed) + " is not a kind", "write kinds such as email.send or crm.*, with commas between; conditions go under When"}
 		case kind != typed && runTogether(typed):
 			return nil, &slip{quoted(typed) + " reads as more than one kind", "put a comma between kinds, or _ for a space inside one; conditions go under When"}
+		case tier != Ask && meansAll(kind):
+			return nil, &slip{quoted(typed) + " would be only the kind of that name", "write * for all kinds; an action that no row fits asks"}
 		}
 		kinds = append(kinds, kind)
 	}
@@ -157,12 +171,33 @@ func kindChars(kind string) bool {
 func runTogether(typed string) bool {
 	typed = strings.NewReplacer(" .", ".", ". ", ".").Replace(strings.TrimRight(typed, "."))
 	words, dotted := strings.Fields(strings.ToLower(typed)), 0
-	for _, word := range words {
+	for i, word := range words {
 		if strings.Contains(word, ".") || word == KindShell && len(words) > 1 {
 			dotted++
 		}
+		if i == 0 || i == len(words)-1 {
+			continue
+		}
+		switch word {
+		case "and", "or", "/", "+", "if", "when", "unless", "except":
+			return true
+		case "over", "under", "above", "below":
+			if allDigits(words[i+1][:1]) {
+				return true
+			}
+		}
 	}
-	return dotted > 1 || dotted == 1 && (words[0] == KindShell || slices.Contains(words, "or") || slices.Contains(words, "/"))
+	return dotted > 1 || dotted == 1 && words[0] == KindShell
+}
+
+// meansAll reports whether a name, in its Normal spelling, is English for *.
+func meansAll(name string) bool {
+	switch name {
+	case "all", "any", "everything", "anything", "everyone", "anyone", "everything_else", "anything_else", "all_others",
+		"all_actions", "all_kinds", "all_agents", "all_domains", "any_action", "any_agent", "any_domain":
+		return true
+	}
+	return false
 }
 
 func (e *Extra) read(by *[columns]string, tier Tier) (fault *slip) {
@@ -203,7 +238,7 @@ func readYes(cell string) (bool, *slip) {
 type names struct{ only, except []string }
 
 func readNames(cell string) (n names, fault *slip) {
-	if all := Normal(unstyled(cell)); all == "" || all == "*" || all == "all" || all == "any" {
+	if all := Normal(unstyled(cell)); all == "" || all == "*" || meansAll(all) {
 		return n, nil
 	}
 	list := &n.only
@@ -213,7 +248,7 @@ func readNames(cell string) (n names, fault *slip) {
 			list = &n.except
 		}
 		name := Normal(strings.Trim(unstyled(item), `"'`))
-		if !kindChars(name) || name == "not" || strings.Contains(item, " and ") || strings.Contains(item, " not ") {
+		if !kindChars(name) || meansAll(name) || slices.ContainsFunc(strings.Fields(item), joinsNames) {
 			return n, &slip{quoted(cell) + " is not a list of names", "write names or globs with commas between, or not NAME"}
 		}
 		if name != "" {
@@ -221,6 +256,10 @@ func readNames(cell string) (n names, fault *slip) {
 		}
 	}
 	return n, nil
+}
+
+func joinsNames(word string) bool {
+	return word == "and" || word == "not" || word == "but" || word == "except" || word == "only" || word == "/" || word == "+"
 }
 
 func (r *reader) example(l table.Line) {
@@ -232,6 +271,9 @@ func (r *reader) example(l table.Line) {
 	action := Action{Kind: unstyled(by[colKind]), Domain: unstyled(by[colDomain]), Agent: unstyled(by[colAgent])}
 	if err := CheckKind(action.Kind); err != nil {
 		fault = &slip{err.Error(), "an example names one kind"}
+	}
+	if fault != nil && isTier(by[colPayload]) {
+		fault = &slip{"this row reads like a rule, but is in a table of examples", "move it up, into a table with a Tier column"}
 	}
 	if fault != nil {
 		r.report(l.Number, fault.cause, fault.hint)

@@ -24,7 +24,7 @@ func (r *reader) stray(l table.Line) {
 	piped := strings.HasPrefix(l.Text, "|")
 	r.torn = r.torn && !l.Gap
 	kinds := slices.ContainsFunc(l.Cells, dottedKind)
-	if piped && (tiers > 0 || kinds || r.torn) || tiers > 0 && kinds || (tiers == 1 || r.torn) && !sentence(l.Cells) {
+	if piped && (tiers > 0 || kinds || r.torn) || tiers > 0 && kinds || (tiers == 1 || r.torn) && !r.sentence(l.Cells) {
 		r.report(l.Number, "this row is outside any table", "move it into a table, or put a header and a line of dashes above it")
 		if r.lastRules != nil {
 			// Its hold or never may still be readable. One report of the line is enough.
@@ -46,7 +46,7 @@ func (r *reader) ruleInProse(cells []string) bool {
 		if i < len(r.header.columns) {
 			col = r.header.columns[i]
 		}
-		if i != tier && col != colNote && (col == colKind || dottedKind(cell) || i < tier && oneName(cell)) {
+		if i != tier && col != colNote && (col == colKind || r.header.forRules && !blank(cell) || dottedKind(cell) || i < tier && oneName(cell)) {
 			return true
 		}
 	}
@@ -71,10 +71,18 @@ func dottedKind(cell string) bool {
 }
 
 // sentence reports whether cells are only prose that mentions a pipe.
-func sentence(cells []string) bool {
+func (r *reader) sentence(cells []string) bool {
+	// A kind or a clause may have as many spaces, but then the tier is in its own column.
+	if h := r.lastRules; h != nil && len(cells) <= len(h.columns) && !strings.Contains(cells[0], ": ") {
+		if at := slices.Index(h.columns, colTier); at < len(cells) && isTier(cells[at]) && !slices.ContainsFunc(cells[at+1:], isTier) && !endsInTier(cells[0]) {
+			return false
+		}
+	}
 	return len(cells) > 0 && !dottedKind(cells[0]) && !isTier(cells[0]) &&
 		(strings.Count(cells[0], " ") > 1 && !strings.Contains(cells[0], ",") || strings.Contains(cells[0], ": "))
 }
+
+func endsInTier(text string) bool { return isTier(text[strings.LastIndexByte(text, ' ')+1:]) }
 
 // pipelessRule reports whether a line such as "- db.drop: never" is meant as a
 // rule. Right under a table, less is needed to make it one.
@@ -95,5 +103,27 @@ func pipelessRule(text string, underRules bool) bool {
 	if underRules && slices.ContainsFunc(words, isTier) && (len(words) <= 3 || isTier(words[1]) || dottedKind(words[0])) {
 		return true
 	}
-	return len(words) == 2 && (dottedKind(words[0]) && isTier(words[1]) || isTier(words[0]) && dottedKind(words[1]))
+	return listedRule(words)
+}
+
+// listedRule reports whether words are kinds and a tier, with no more after them than a condition or a remark.
+func listedRule(words []string) bool {
+	tier := slices.IndexFunc(words, isTier)
+	if tier < 0 || len(words) == 1 {
+		return false
+	}
+	kinds, rest := words[:tier], words[tier+1:]
+	if tier == 0 {
+		kinds, rest = rest, nil
+	}
+	// "Never delete" is English, but "payment: never" is a rule.
+	if slices.ContainsFunc(kinds, func(kind string) bool { return !dottedKind(kind) && (tier != 1 || !Guarded(kind)) }) {
+		return false
+	}
+	if len(rest) == 0 || rest[0][0] == '(' {
+		return true
+	}
+	next := strings.ToLower(bare(rest[0]))
+	_, isClause := standalone(next)
+	return dottedKind(kinds[0]) && (next == "if" || next == "when" || isClause && next != "runs" || next == "amount" || next == "path")
 }

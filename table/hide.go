@@ -12,8 +12,8 @@ import (
 // blank line does.
 const hidden = "\x00"
 
-// prose stands in for a fence or front matter, which ends a table as any text does.
-const prose = "…"
+// Prose stands in for a fence or front matter, which ends a table as any text does.
+const Prose = "…"
 
 // hide replaces front matter, fences and comments, and keeps line numbers. What
 // is left open hides nothing.
@@ -39,7 +39,7 @@ func hideFrontMatter(lines []string) {
 	for i := 1; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
 		if line == "---" || line == "..." {
-			fill(lines[:i+1], prose)
+			fill(lines[:i+1], Prose)
 			return
 		}
 		// A pipe outside a YAML value: the dashes above were only a ruler.
@@ -74,7 +74,7 @@ func hideFences(lines []string) (problems []Problem) {
 			closed = closed && !strings.HasPrefix(line, mark)
 		}
 		if closed {
-			fill(lines[f.open:end+1], prose)
+			fill(lines[f.open:end+1], Prose)
 		} else {
 			problems = append(problems, Problem{f.open + 1, "this code fence is never closed", "end it with a line of " + mark})
 		}

@@ -88,11 +88,19 @@ func plain(src []byte) string {
 	out.Grow(len(text))
 	for line := range strings.Lines(text) {
 		if !ASCII(line) {
-			line = strings.Map(plainRune, line)
+			line = plainComments(strings.Map(plainRune, line))
 		}
 		out.WriteString(line)
 	}
 	return out.String()
+}
+
+// plainComments gives the marks of a comment back the hyphens that a keyboard has joined.
+func plainComments(line string) string {
+	for _, dash := range [...]string{"—", "–"} {
+		line = strings.ReplaceAll(strings.ReplaceAll(line, "<!"+dash, "<!--"), dash+">", "-->")
+	}
+	return line
 }
 
 func plainRune(r rune) rune {
