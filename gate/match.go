@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 )
@@ -117,9 +118,8 @@ func (m *Match) read(row *Row, pt *part, wide bool, note func(string)) (t truth,
 	}
 	if !wide && (row.starred || pt.verbs != nil) {
 		and(truthOf(row.spellsOut(pt.kind, pt.guarded)), func() string { return "a * does not stand for a guarded word" })
-		for _, verb := range pt.verbs {
-			and(truthOf(row.tests(verb)), func() string { return "the payload's " + verb + " is guarded, and the row does not test it" })
-		}
+		field := row.untested(pt)
+		and(truthOf(field == ""), func() string { return "the payload's " + field + " is guarded, and the row does not test it" })
 	}
 	if row.Extra != &noExtra {
 		s := m.subject
@@ -134,8 +134,21 @@ func (m *Match) read(row *Row, pt *part, wide bool, note func(string)) (t truth,
 	return t, doubt
 }
 
-func (r *Row) tests(field string) bool {
-	return slices.ContainsFunc(r.when, func(c clause) bool { return c.field == field || strings.HasSuffix(c.field, "."+field) })
+// untested names a field that holds a guarded word in a place where none of the row's clauses looks.
+func (r *Row) untested(pt *part) string {
+	if pt.verbs == nil {
+		return ""
+	}
+	tested := map[int]bool{}
+	for _, c := range r.when {
+		cmp.Or(pt.line, pt).payload.find(0, c.field, func(at int) { tested[at] = true })
+	}
+	for _, v := range pt.verbs {
+		if !tested[v.at] {
+			return v.field
+		}
+	}
+	return ""
 }
 
 func (m *Match) namesScript(row *Row, pt *part) bool {

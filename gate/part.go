@@ -29,7 +29,7 @@ type Subject struct {
 type part struct {
 	kind      string // in its Normal spelling
 	guarded   []word
-	verbs     []string // the fields that hold a guarded word
+	verbs     []verb
 	payload   *payload
 	dir       string
 	line      *part       // the command line that it comes from
@@ -39,6 +39,12 @@ type part struct {
 	doubt     string
 	protected string // why gate refuses it, whatever the table says
 	memo      memo
+}
+
+// verb is a value of a payload that says what is done, with a guarded word.
+type verb struct {
+	field string
+	at    int // its node
 }
 
 // Split reads an action's payloads, and what its command line does. An error
@@ -81,19 +87,24 @@ func (s *Subject) add(step Step, dir string) error {
 }
 
 // guardedVerbs finds the fields in which a payload, not its kind, says what is done.
-func guardedVerbs(p *payload) (fields []string) {
+func guardedVerbs(p *payload) (verbs []verb) {
 	for _, name := range [...]string{"method", "action", "operation"} {
-		guarded := false
 		p.findDeep(name, func(at int) {
-			if p.isScalar(at) {
-				words(unmask(p.scalar(at)), func(w word) { guarded = guarded || alwaysGuarded(w.text) })
+			note := func(at int) {
+				guarded := false
+				if p.isScalar(at) {
+					words(unmask(p.scalar(at)), func(w word) { guarded = guarded || alwaysGuarded(w.text) })
+				}
+				if guarded {
+					verbs = append(verbs, verb{name, at})
+				}
 			}
+			note(at)
+			p.find(at, "type", note)
+			p.find(at, "name", note)
 		})
-		if guarded {
-			fields = append(fields, name)
-		}
 	}
-	return fields
+	return verbs
 }
 
 // effectKinds gives the kind of each thing that a command line does.
@@ -112,6 +123,13 @@ func (s *Subject) addCommands(line *part) error {
 	}
 	if strings.TrimSpace(strings.Join(commands, "")) == "" {
 		line.doubt = "the payload holds no command"
+	}
+	for _, name := range [...]string{"args", "env", "cwd"} {
+		for _, v := range line.payload.field(name, true).values {
+			if name != "cwd" || v.text != "." && v.text != line.dir {
+				line.doubt = "the payload's " + name + " changes what the command does; write it into the command"
+			}
+		}
 	}
 	var guarded [len(effectKinds)][]word
 	for _, command := range commands {
