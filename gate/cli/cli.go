@@ -163,7 +163,11 @@ func unknownCommand(name string) error {
 func wantArgs(flags *pflag.FlagSet, least, most int) error {
 	if n := flags.NArg(); n < least || n > most {
 		c, _ := find(flags.Name())
-		return badCall{fmt.Errorf("usage: gate %s %s\n  hint: quote an argument that holds spaces; see gate help %[1]s", c.name, c.args)}
+		hint := "see gate help " + c.name
+		if n > most && strings.Contains(c.args, "[PAYLOAD]]") {
+			hint = "quote a payload that holds spaces; " + hint
+		}
+		return badCall{fmt.Errorf("usage: %s\n  hint: %s", strings.TrimSpace("gate "+c.name+" "+c.args), hint)}
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -19,7 +20,9 @@ func (a *app) policyFlag(flags *pflag.FlagSet) {
 
 // home is gate's home, as an absolute path.
 func home() (string, error) {
-	if dir := os.Getenv("GATE_HOME"); dir != "" {
+	if dir := os.Getenv("GATE_HOME"); strings.HasPrefix(dir, "~") {
+		return "", errors.New("GATE_HOME starts with a ~ that no shell has expanded; write the path in full")
+	} else if dir != "" {
 		return filepath.Abs(dir)
 	}
 	if dir := os.Getenv("HOME"); filepath.IsAbs(dir) {

@@ -74,6 +74,8 @@ func logCommand() command {
 			return a.ownerAct(flags, 0, 0, func(e *engine.Engine, _ []string) error {
 				if _, ok := gate.ParseTier(gate.Normal(f.verdict)); f.verdict != "" && !ok {
 					return badCallf("unknown verdict %s\n  hint: name auto, ask, hold or never", f.verdict)
+				} else if f.event != "" && !store.Event(gate.Normal(f.event)).Known() {
+					return badCallf("unknown event %s\n  hint: name decision, approve, reject, edit, grant, revoke, policy, session, serve, expire or mend", f.event)
 				} else if *verify {
 					return a.verify(e.Store)
 				}
@@ -118,7 +120,7 @@ func logLine(r *store.Record) string {
 	}
 	words := []string{stamp(r.Time), fmt.Sprintf("%-7s", gate.Visible(what))}
 	for _, word := range [...]struct{ before, text string }{
-		{"", gate.Visible(r.Action.Kind)},
+		{"", engine.Name(r.Action)},
 		{"", engine.Summary(r.Action)},
 		{"request ", gate.Visible(r.ID)},
 		{"by ", gate.Visible(r.By)},

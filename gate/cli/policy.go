@@ -137,7 +137,7 @@ func (a *app) diff(e *engine.Engine, other *gate.Policy, since time.Time) error 
 	progress, done := a.progress()
 	n, err := e.Diff(other, since, progress, func(c engine.Changed) error {
 		r := c.Record
-		out.line(fmt.Sprintf("%s  %s → %s  %s  %s\n    %s", stamp(r.Time), gate.Visible(r.Table), c.Verdict, gate.Visible(r.Action.Kind), engine.Summary(r.Action), c.Reason))
+		out.line(fmt.Sprintf("%s  %s → %s  %s  %s\n    %s", stamp(r.Time), gate.Visible(r.Table), c.Verdict, engine.Name(r.Action), engine.Summary(r.Action), c.Reason))
 		return nil
 	})
 	if done(); err == nil {

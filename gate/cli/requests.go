@@ -165,6 +165,9 @@ func editRequest(e engine.Owner, r *engine.Request, draft string) error {
 	if !bytes.HasSuffix(r.Action.Payload, []byte("\n")) {
 		payload = bytes.TrimSuffix(payload, []byte("\n")) // which most editors add
 	}
+	if err := r.Accepts(payload); err != nil {
+		return err
+	}
 	r.Edit = new(gate.Bytes(payload))
 	if err := confirm(r.Card().Text, "Approve this version of "+r.ID+"?"); err != nil {
 		return err

@@ -26,6 +26,10 @@ func (r *Request) Card() Card {
 		Head: []string{fmt.Sprintf("Request %s: %s, %s since %s", r.ID, s.Tier, s.State, s.Asked.Local().Format(time.DateTime))},
 		Foot: fmt.Sprintf("End of request %s (%d bytes).", r.ID, size(a)),
 	}
+	if r.Policy != "" {
+		// Its notes are shown as gate's own words, and the agent may have written them.
+		card.Head = append(card.Head, "This is under the policy file that the caller named below, not the one in gate's home.")
+	}
 	for _, why := range r.Why {
 		card.Head = append(card.Head, "Why: "+why)
 	}
@@ -38,6 +42,7 @@ func (r *Request) Card() Card {
 		}
 	}
 	field("kind", a.Kind)
+	field("policy", r.Policy)
 	field("domain", a.Domain)
 	field("agent", a.Agent)
 	field("session", a.Session)
@@ -112,6 +117,9 @@ func wrap(out *strings.Builder, line, first, later string, width int) {
 		line = line[cut:]
 	}
 }
+
+// Name is an action's kind as one safe word, which cannot pass for other columns of a list.
+func Name(a gate.Action) string { return gate.Visible(strings.Join(strings.Fields(a.Kind), "_")) }
 
 // Summary is the start of an action's payload, on one safe line.
 func Summary(a gate.Action) string {

@@ -24,7 +24,7 @@ func digest(a gate.Action) string {
 	put('a', []byte(gate.Normal(a.Agent)))
 	for _, step := range append([]gate.Step{{Kind: a.Kind, Payload: a.Payload}}, a.Also...) {
 		put('k', []byte(gate.Normal(step.Kind)))
-		put('p', essence(step))
+		put('p', essence(step, len(a.Command) > 0))
 	}
 	for _, word := range a.Command {
 		put('c', []byte(word))
@@ -42,8 +42,9 @@ func boundToDir(a gate.Action) bool {
 }
 
 // essence is a payload in canonical form, without a model's description of its own command.
-func essence(step gate.Step) []byte {
-	if gate.Normal(step.Kind) == gate.KindShell {
+// One that is piped to a program counts whole.
+func essence(step gate.Step, piped bool) []byte {
+	if gate.Normal(step.Kind) == gate.KindShell && !piped {
 		return without(step.Payload, "description")
 	}
 	return gate.Canonical(step.Payload)

@@ -57,6 +57,17 @@ func (p *reply) earn() {
 	p.record.Notice = strings.TrimSpace(p.record.Notice)
 }
 
+// meets returns the Earn rows that a request fits today. They may be newer than it is.
+func (e *Engine) meets(r *Request, policy *version) []string {
+	t, err := e.prepare(r.call(r.Action), policy, r.Root)
+	if err != nil || r.Action.Kind == gate.KindPolicy {
+		return nil
+	}
+	session, _ := e.session(r.Action.Session) // without it, a row on taint is met
+	met, _ := t.match.Earning(gate.Facts{Now: r.Status.Asked.Local(), Session: session})
+	return met
+}
+
 func (p *reply) reset() {
 	for _, id := range p.request.Met {
 		p.standing.trust(id, func(t *Trust) { t.Approvals = 0 })

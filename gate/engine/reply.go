@@ -22,6 +22,9 @@ type reply struct {
 // answer applies act to a request that is in one of some states, and logs it.
 func (e *Engine) answer(r *Request, event store.Event, by By, states []State, act func(*reply) error) (notice string, err error) {
 	policy := e.policyOf(r)
+	if event != store.Approve {
+		r.Met = append(r.Met, e.meets(r, policy)...)
+	}
 	err = e.Store.Update(func(tx *store.Tx) error {
 		p := &reply{ledger: &ledger{tx: tx}, policy: policy}
 		var err error
@@ -31,6 +34,7 @@ func (e *Engine) answer(r *Request, event store.Event, by By, states []State, ac
 		if p.request, err = e.request(r.ID); err != nil {
 			return err
 		}
+		p.request.Met = r.Met
 		if state := p.request.Status.State; !slices.Contains(states, state) {
 			return fmt.Errorf("request %s is %s already", r.ID, state)
 		}
@@ -57,12 +61,17 @@ func (e *Engine) answer(r *Request, event store.Event, by By, states []State, ac
 	return notice, err
 }
 
+// call puts an action where the request was made.
+func (r *Request) call(a gate.Action) Call {
+	place := Here()
+	place.Root, place.Home = r.Root, r.Home
+	return Call{Action: a, Place: place}
+}
+
 // tableNow is the table's verdict on an action as the owner answers it, and the reason.
 func (e *Engine) tableNow(r *Request, a gate.Action) (Answer, error) {
 	there := &Engine{Store: e.Store, Policy: e.policyOf(r).path}
-	place := Here()
-	place.Root, place.Home = r.Root, r.Home
-	answer, err := there.explain(Call{Action: a, Place: place})
+	answer, err := there.explain(r.call(a))
 	if err == nil && answer.Verdict == gate.Never {
 		err = fmt.Errorf("the table says never: %s", answer.Reason)
 	}
@@ -134,6 +143,14 @@ func (r *Request) Editable() error {
 	return nil
 }
 
+// Accepts says why a payload cannot stand in for the request's own, if it cannot.
+func (r *Request) Accepts(payload []byte) error {
+	if gate.IsJSON(r.Action.Payload) && !gate.IsJSON(payload) {
+		return errors.New("the edited payload is not valid JSON")
+	}
+	return nil
+}
+
 // Edit approves another payload in place of the agent's. With no change, it is Approve.
 func (e *Engine) Edit(id string, payload []byte, by By) error {
 	r, err := e.current(id)
@@ -148,8 +165,8 @@ func (e *Engine) Edit(id string, payload []byte, by By) error {
 		_, err := e.Approve(id, by)
 		return err
 	}
-	if gate.IsJSON(r.Action.Payload) && !gate.IsJSON(payload) {
-		return errors.New("the edited payload is not valid JSON")
+	if err := r.Accepts(payload); err != nil {
+		return err
 	}
 	now, err := e.tableNow(r, r.approved())
 	if err != nil {

@@ -206,7 +206,7 @@ func (l *ledger) full(size int64) bool {
 func (l *ledger) open(r *Request, tier gate.Tier) *Status {
 	now := l.tx.Now().UTC()
 	s := &Status{
-		ID: r.ID, State: Pending, Tier: tier, Kind: gate.Visible(r.Action.Kind), Summary: Summary(r.Action),
+		ID: r.ID, State: Pending, Tier: tier, Kind: Name(r.Action), Summary: Summary(r.Action),
 		Size: size(r.Action), Asked: now, Until: now.Add(pendingFor),
 	}
 	l.count(s, 1)

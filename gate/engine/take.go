@@ -64,7 +64,7 @@ func (e *Engine) take(call Call) (Answer, error) {
 }
 
 // settleTaken is settle for request id alone. One that another caller has just
-// taken is not asked again, and one that is pending is not released by this means.
+// taken is not asked again.
 func (t *trial) settleTaken(id string) error {
 	status, err := store.Get[Status](t.Store, statusKey(t.digest))
 	if err != nil {

@@ -8,6 +8,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -36,6 +37,11 @@ const (
 	Expire   Event = "expire"  // old requests were cleared away
 	Mend     Event = "mend"    // the log's end was repaired
 )
+
+// Known reports whether e is one of the events above.
+func (e Event) Known() bool {
+	return slices.Contains([]Event{Decision, Approve, Reject, Edit, Grant, Revoke, Policy, Session, Serve, Expire, Mend}, e)
+}
 
 // Record is one line of the log.
 type Record struct {
