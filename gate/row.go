@@ -120,7 +120,7 @@ func (r *reader) kinds(cell string, tier Tier) ([]string, *slip) {
 			continue
 		case !kindChars(kind) || len(kind) > maxName:
 			return nil, &slip{quoted(typed) + " is not a kind", "write kinds such as email.send or crm.*, with commas between; conditions go under When"}
-		case kind != typed && runTogether(typed):
+		case kind != typed && runTogether(typed) || slashedVerbs(kind):
 			return nil, &slip{quoted(typed) + " reads as more than one kind", "put a comma between kinds, or _ for a space inside one; conditions go under When"}
 		case tier != Ask && meansAll(kind):
 			return nil, &slip{quoted(typed) + " would be only the kind of that name", "write * for all kinds; an action that no row fits asks"}
@@ -188,6 +188,17 @@ func runTogether(typed string) bool {
 		}
 	}
 	return dotted > 1 || dotted == 1 && words[0] == KindShell
+}
+
+// slashedVerbs reports whether a kind is like file.read/write.
+func slashedVerbs(kind string) bool {
+	before, after, slashed := strings.Cut(kind, "/")
+	isVerb := func(name string) bool {
+		word := name[strings.LastIndexByte(name, '.')+1:]
+		return word == "write" || onlyReads(word) || alwaysGuarded(word)
+	}
+	after, _, _ = strings.Cut(after, "/")
+	return slashed && isVerb(before) && isVerb(after)
 }
 
 // meansAll reports whether a name, in its Normal spelling, is English for *.

@@ -38,8 +38,10 @@ func (r *reader) stray(l table.Line) {
 // ruleInProse tells a rule under a wrong header from a row of a legend.
 func (r *reader) ruleInProse(cells []string) bool {
 	tier := slices.IndexFunc(cells, isTier)
-	if tier < 0 || r.header.mistyped() {
+	if r.header.mistyped() {
 		return false
+	} else if tier < 0 {
+		return slices.ContainsFunc(cells, dottedKind) && slices.ContainsFunc(cells, foreignTier)
 	}
 	for i, cell := range cells {
 		col := colUnknown
@@ -60,6 +62,11 @@ func oneName(cell string) bool {
 func isTier(cell string) bool {
 	_, ok := tierOf(strings.Trim(cell, "~"))
 	return ok
+}
+
+// foreignTier reports whether a cell is what other tools call a tier.
+func foreignTier(cell string) bool {
+	return slices.Contains([]string{"allow", "deny", "block", "forbid"}, fold(bare(cell)))
 }
 
 // dottedKind reports whether a cell starts with what can only be a kind.

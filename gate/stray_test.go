@@ -13,6 +13,8 @@ func TestLinesThatWouldBeLost(t *testing.T) {
 		"| payment and purchase | never |":                    "more than one kind",
 		"| payment / purchase | never |":                      "more than one kind",
 		"| file.read and write | never |":                     "more than one kind",
+		"| file.read/write | never |":                         "more than one kind",
+		"\n| Kind | Level |\n|-|-|\n| db.drop | deny |":       "no Kind and Tier",
 		"| payment over 100 | never |":                        "more than one kind",
 		"| Everything else | hold |":                          "write * for all",
 		"| payment | auto | | amount <= 20 |":                 "reads like a condition",
@@ -44,6 +46,7 @@ func TestLinesThatAreNoError(t *testing.T) {
 	for lines, want := range map[string]int{
 		"\ncrm contact wipe | never":                      2,
 		"| everything else | ask |":                       2,
+		"| mcp.a.tools/list | never |":                    2,
 		"| call.hand over | never |":                      2,
 		"| y | auto | | only reads; see x -> y |":         2,
 		"| y | auto | | safe = yes |":                     2,
