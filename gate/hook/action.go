@@ -43,7 +43,7 @@ func (r *Runtime) translate(e *event, call *engine.Call) error {
 	case e.tool == gate.KindCanary:
 		t.add(gate.KindCanary, t.input)
 	case isMCP:
-		t.addMCP(kind)
+		t.add(kind, t.input)
 	default:
 		t.tool = r.tool(e.tool)
 		t.builtIn(e.tool)

@@ -174,23 +174,3 @@ func TestGeminiEditFindsAFileByTheEndOfItsPath(t *testing.T) {
 		t.Errorf("a file that is there has no namesakes: %q", got)
 	}
 }
-
-func TestAnMCPServerMayReadAPathFromTheHome(t *testing.T) {
-	home := t.TempDir()
-	t.Setenv("HOME", home)
-	for _, name := range []string{".gate/a", "tax/a", "src/a", "proj/src/a", "proj/.gate/a"} {
-		write(t, home+"/"+name, "")
-	}
-	for input, want := range map[string]string{
-		`{"path":"./.gate/policy.md","n":1}`:                    `{"path":"~/./.gate/policy.md","n":1}`,
-		`{"paths":["new","tax/b"]}`:                             `{"paths":["new","~/tax/b"]}`,
-		`{"source":"a","destination":"tax"}`:                    `{"source":"a","destination":"~/tax"}`,
-		`{"path":"src/a","paths":[".","/tax",1],"query":"tax"}`: "",
-	} {
-		got, _, err := translated(t, "codex", home+"/proj", use("mcp__fs__put", input))
-		second := strings.TrimPrefix(strings.ReplaceAll(strings.Join(got[1:], ""), home, "~"), "mcp.fs.put ")
-		if got[0] != "mcp.fs.put "+input || second != want || err != nil {
-			t.Errorf("%s: %q, %v", input, got, err)
-		}
-	}
-}

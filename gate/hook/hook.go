@@ -108,6 +108,9 @@ func (h Hook) before(ctx context.Context, e *event, call engine.Call) Reply {
 	if err := r.translate(e, &call); err != nil {
 		return r.unreadable(err)
 	}
+	if _, isMCP := e.mcpKind(); isMCP {
+		call.Dir = h.mcpDir(ctx, call, e.input)
+	}
 	if e.reviewOnly {
 		call.Op = engine.OpExplain
 	}

@@ -167,6 +167,25 @@ func TestHermesToolsRunWhereItsTerminalDoes(t *testing.T) {
 	}
 }
 
+func TestAnMCPServerMayReadAPathFromTheHome(t *testing.T) {
+	home := t.TempDir()
+	t.Setenv("HOME", home)
+	for _, name := range []string{".ssh/a", "tax/a", "src/a", "proj/src/a", "proj/.ssh/a"} {
+		write(t, home+"/"+name, "")
+	}
+	h := hookFor(t, "codex", "| mcp.fs.* | auto | path under . |\n| mcp.fs.* | never | path under ~/.ssh |")
+	h.Call.Dir = home + "/proj"
+	for input, want := range map[string]string{
+		`{"path":"./.ssh/id"}`:           "gate: never",
+		`{"path":["new","tax/b"]}`:       "gate: ask",
+		`{"path":"src/a","query":"tax"}`: "",
+	} {
+		if reply := h.send("PreToolUse", use("mcp__fs__put", input)); !strings.HasPrefix(reply.Stderr, want) || blocked(reply) != (want != "") {
+			t.Errorf("%s: %+v", input, reply)
+		}
+	}
+}
+
 func FuzzHookInput(f *testing.F) {
 	for i, r := range Runtimes {
 		for _, t := range r.tools {

@@ -1,49 +1,36 @@
 package hook
 
 import (
+	"context"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json/jsontext"
+	"gate/gate"
+	"gate/gate/engine"
 )
 
-// addMCP adds a call to an MCP server. A server may read a relative path from a
-// folder of its own, often the home, so one that leads somewhere there is judged there too.
-func (t *translation) addMCP(kind string) {
-	t.add(kind, t.input)
-	atHome, differs := slices.Clone(t.input), false
-	for i, m := range t.input {
-		if key := strings.ToLower(m.key); !strings.Contains(key, "path") && key != "source" && key != "destination" {
-			continue
-		}
-		var names []string
-		for _, name := range t.input.texts(m.key) {
-			if t.leadsHome(name) {
-				name, differs = t.call.Home+"/"+name, true
-			}
-			names = append(names, string(quote(name)))
-		}
-		switch list := strings.Join(names, ","); m.value.Kind() {
-		case '"':
-			atHome[i].value = jsontext.Value(list)
-		case '[':
-			atHome[i].value = jsontext.Value("[" + list + "]")
-		}
+// mcpDir is where the relative paths of an MCP call are read from. A server may use a
+// folder of its own, often the home, so that counts if the table is stricter there.
+func (h Hook) mcpDir(ctx context.Context, call engine.Call, input object) string {
+	leadsHome := func(name string) bool {
+		first, _, _ := strings.Cut(path.Clean(name), "/")
+		return first != "" && first != "." && first != ".." && call.Files.Look(call.Home+"/"+first).Exists &&
+			(first[0] == '.' || !call.Files.Look(call.Dir+"/"+first).Exists)
 	}
-	if differs {
-		t.add(kind, atHome)
+	namesHome := func(m member) bool {
+		key := strings.ToLower(m.key)
+		return (strings.Contains(key, "path") || key == "source" || key == "destination") && slices.ContainsFunc(input.texts(m.key), leadsHome)
 	}
-}
-
-// leadsHome reports whether a relative path starts with a name that the home
-// has, and that is hidden or that the working directory lacks.
-func (t *translation) leadsHome(name string) bool {
-	first, _, _ := strings.Cut(path.Clean(name), "/")
-	if first == "" || first == "." || first == ".." || t.call.Home == "" || t.call.Home == t.call.Dir {
-		return false
+	verdictIn := func(dir string) gate.Tier {
+		there := call
+		there.Op, there.Dir = engine.OpExplain, dir
+		return h.ask(ctx, there, 0).Verdict
 	}
-	return t.call.Files.Look(t.call.Home+"/"+first).Exists && (first[0] == '.' || !t.call.Files.Look(t.call.Dir+"/"+first).Exists)
+	if call.Home != "" && slices.ContainsFunc(input, namesHome) && verdictIn(call.Home) > verdictIn(call.Dir) {
+		return call.Home
+	}
+	return call.Dir
 }
 
 // mcpKind returns mcp.SERVER.TOOL for a call to an MCP server.

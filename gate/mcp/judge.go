@@ -35,6 +35,7 @@ func (r *relay) admit(ctx context.Context, m *message) {
 	}
 	call := r.question(m.tool, m.payload(m.arguments))
 	call.ToolUse = members(m.params["_meta"]).text("claudecode/toolUseId")
+	call.Dir = r.dirOf(ctx, call)
 	answer, err := r.Check(ctx, call)
 	if err == nil && answer.Verdict == gate.Ask && answer.Waiting && r.Wait > 0 {
 		if r.waits.begin(ctx, m.id, func(ctx context.Context) { r.await(ctx, m, call, answer) }) {
@@ -50,6 +51,18 @@ func (r *relay) question(tool string, arguments jsontext.Value) engine.Call {
 	call.Via, call.Files = engine.ViaMCP, engine.Here().Files
 	call.Kind, call.Payload = Kind(r.Name, tool), gate.Bytes(arguments)
 	return call
+}
+
+// dirOf is the server's folder, if it has one, from which a call's relative paths lead to what is refused.
+func (r *relay) dirOf(ctx context.Context, call engine.Call) string {
+	for _, folder := range r.folders {
+		there := call
+		there.Op, there.Dir = engine.OpExplain, folder
+		if answer, err := r.Check(ctx, there); err == nil && answer.Verdict == gate.Never {
+			return folder
+		}
+	}
+	return call.Dir
 }
 
 // Check makes a fault of a panic, which would end a gate server for all its clients.

@@ -1,13 +1,12 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"os/exec"
-	"slices"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"time"
@@ -55,17 +54,21 @@ func start(cmd *exec.Cmd) (*process, error) {
 	return p, nil
 }
 
-// hasOwnFolder reports whether a server's arguments name a directory other than the one it starts in.
-func hasOwnFolder(cmd *exec.Cmd) bool {
-	dir := cmp.Or(cmd.Dir, ".")
+// ownFolders returns the directories that a server's arguments name, but for the one it starts in.
+func ownFolders(cmd *exec.Cmd, home string) (folders []string) {
+	dir, _ := filepath.Abs(cmd.Dir)
 	start, _ := os.Stat(dir)
-	return slices.ContainsFunc(cmd.Args[1:], func(arg string) bool {
+	for _, arg := range cmd.Args[1:] {
 		if _, value, isOption := strings.Cut(arg, "="); isOption && arg[0] == '-' {
 			arg = value
 		}
-		named, err := os.Stat(inside(dir, arg))
-		return strings.HasPrefix(arg, "~") || err == nil && named.IsDir() && !os.SameFile(start, named)
-	})
+		if below, atHome := strings.CutPrefix(arg, "~"); atHome {
+			folders = append(folders, filepath.Join(home, below))
+		} else if named, err := os.Stat(inside(dir, arg)); err == nil && named.IsDir() && !os.SameFile(start, named) {
+			folders = append(folders, inside(dir, arg))
+		}
+	}
+	return folders
 }
 
 // Read ends soon after the server does, even if a child of it keeps the pipe open.

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
@@ -109,6 +110,18 @@ func TestProxiesUnderOneClientShareASession(t *testing.T) {
 	if client := `echo | "$0"; true`; runtime.GOOS == "linux" {
 		if one, other := session(client), session(client); one == own || one == other {
 			t.Errorf("three clients have the sessions %s, %s and %s", own, one, other)
+		}
+	}
+}
+
+func TestARelativePathFromAServersOwnFolderCannotReachGatesHome(t *testing.T) {
+	p, e := newProxy(t, rules)
+	for path, want := range map[string]string{filepath.Base(e.Store.Home) + "/telegram.json": "gate: never", "other": "tools/call"} {
+		var out strings.Builder
+		in := strings.NewReader(callLine(1, "read", `,"arguments":{"path":"`+path+`"}`))
+		must(t, p.Run(t.Context(), in, &out, exec.Command("sh", "-c", "cat", filepath.Dir(e.Store.Home))))
+		if !strings.Contains(out.String(), want) {
+			t.Errorf("%s: got %s, want %s", path, &out, want)
 		}
 	}
 }

@@ -61,7 +61,7 @@ func (p *Proxy) Run(ctx context.Context, in io.Reader, out io.Writer, server *ex
 	defer func() { _ = child.stdout.Close() }()
 
 	r := newRelay(*p, out, child.stdin)
-	if hasOwnFolder(server) {
+	if r.folders = ownFolders(server, r.Call.Home); r.folders != nil {
 		// The server may read a relative path from there, so where one leads is doubt.
 		r.Call.Root, r.Call.Dir = cmp.Or(r.Call.Root, r.Call.Dir), ""
 	}
@@ -97,6 +97,7 @@ func (p *Proxy) Run(ctx context.Context, in io.Reader, out io.Writer, server *ex
 type relay struct {
 	Proxy
 	client, server outlet
+	folders        []string // from which the server may read a relative path
 	flights        flights
 	waits          waits
 	repeats        repeats
