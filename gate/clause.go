@@ -106,7 +106,13 @@ func (s *scanner) clause() (c clause, fault *slip) {
 	if c.op, c.field = op, name; op < opOnly && !fieldName(name) {
 		return c, &slip{quoted(typed) + " does not start with the name of a field", "write a dotted path such as amount or item.price"}
 	}
-	return c, s.operand(&c)
+	if fault = s.operand(&c); fault == nil && c.field == "tainted" && c.op == opEquals && len(c.values) == 1 {
+		// This asks about the session. A field of that name would be the agent's own word.
+		if tainted, fault := readYes(c.values[0]); fault == nil {
+			return clause{op: opTainted, not: c.not == tainted}, nil
+		}
+	}
+	return c, fault
 }
 
 func unknownClause(typed, rest string) *slip {

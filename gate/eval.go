@@ -64,6 +64,12 @@ func (pt *part) field(name string, wide bool) *field {
 		f = p.field(name, wide)
 	}
 	if len(f.values) == 0 && !f.unreadable {
+		// A rule may name the payload itself, as an envelope does.
+		if inner, found := strings.CutPrefix(name, "payload."); found && wide {
+			return pt.field(inner, wide)
+		} else if name == "payload" && wide {
+			return pt.field("text", wide)
+		}
 		return &absent
 	}
 	kept := f
@@ -160,6 +166,9 @@ func (s *Subject) testPayload(c *clause, pt *part, wide bool) truth {
 			count(c.passes(&f.values[i], wide != c.not))
 		}
 	}
+	if wide && !c.not && s.namesCaller(c) {
+		count(yes)
+	}
 	switch needsValue := c.not || c.op.compares(); {
 	case f.unreadable || f.gaps && needsValue:
 		count(unsure)
@@ -167,6 +176,17 @@ func (s *Subject) testPayload(c *clause, pt *part, wide bool) truth {
 		count(no)
 	}
 	return t
+}
+
+// namesCaller reports whether a clause such as "agent = cron" fits, if it was meant for the Agent or Domain column.
+func (s *Subject) namesCaller(c *clause) bool {
+	name := s.agent
+	if c.field == "domain" {
+		name = s.domain
+	} else if c.field != "agent" {
+		return false
+	}
+	return c.op == opEquals && name != "" && slices.ContainsFunc(c.values, func(want string) bool { return Glob(Normal(want), name) })
 }
 
 func (s *Subject) testPaths(c *clause, pt *part, f *field, wide bool, count func(truth)) {
@@ -262,10 +282,22 @@ func (v *value) equals(want string, broad bool) bool {
 		}
 	}
 	if broad {
-		return Glob(fold(want), strings.TrimSpace(v.folded()))
+		want, text := fold(want), strings.TrimSpace(v.folded())
+		return Glob(want, text) || !allDigits(want) && boolean(want) != unsure && boolean(want) == boolean(text)
 	}
 	text := straightQuotes(v.text) // as the rule's own have been
 	return strings.EqualFold(want, text) || strings.Contains(want, "*") && Glob(strings.ToLower(want), strings.ToLower(text))
+}
+
+// boolean reads the usual spellings of true and false.
+func boolean(word string) truth {
+	switch word {
+	case "true", "yes", "1":
+		return yes
+	case "false", "no", "0":
+		return no
+	}
+	return unsure
 }
 
 // inText searches all of a payload's text. A phrase cannot span two strings.

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 	"strings"
@@ -37,7 +38,7 @@ func (p *payload) find(at int, path string, visit func(at int)) (gaps bool) {
 	for child := range p.children(at) {
 		rest, ok := path, true
 		if kind == '{' {
-			rest, ok = cutKey(path, p.key(child))
+			rest, ok = cutKey(path, p.name(child))
 		}
 		if ok {
 			found, gaps = true, p.find(child, rest, visit) || gaps
@@ -49,18 +50,30 @@ func (p *payload) find(at int, path string, visit func(at int)) (gaps bool) {
 // findDeep is find from every depth at once.
 func (p *payload) findDeep(path string, visit func(at int)) (gaps bool) {
 	for at := range p.nodes {
-		if rest, ok := cutKey(path, p.key(at)); ok {
+		if rest, ok := cutKey(path, p.name(at)); ok {
 			gaps = p.find(at, rest, visit) || gaps
 		}
 	}
 	return gaps
 }
 
+// name is a node's key as rules see it. Folding is slow and each lookup reads every key, so it is done once.
+func (p *payload) name(at int) string {
+	key := p.key(at)
+	if table.ASCII(key) {
+		return key
+	}
+	if p.names == nil {
+		p.names = make([]string, len(p.nodes))
+	}
+	if p.names[at] == "" {
+		p.names[at] = cmp.Or(fold(key), " ")
+	}
+	return p.names[at]
+}
+
 // cutKey takes a key off the front of a path. A key may itself hold dots.
 func cutKey(path, key string) (rest string, ok bool) {
-	if !table.ASCII(key) {
-		key = fold(key)
-	}
 	if key == "" || len(key) > len(path) || !strings.EqualFold(path[:len(key)], key) {
 		return "", false
 	}
@@ -118,6 +131,18 @@ func (p *payload) allText(keys bool) (f field) {
 
 var recipientKeys = []string{"to", "cc", "bcc", "recipient", "recipients", "participants", "attendees", "email", "emails"}
 
+// namesRecipients reports whether a key is one of recipientKeys, or like bccRecipients and cc_emails.
+func namesRecipients(key string) bool {
+	key = strings.ToLower(strings.TrimSpace(key))
+	for _, header := range recipientKeys[:3] {
+		if rest, found := strings.CutPrefix(key, header); found && rest != "" {
+			rest = strings.TrimLeft(rest, "_-")
+			return slices.Contains(recipientKeys[3:], rest) || rest == "address" || rest == "addresses" || rest == "list"
+		}
+	}
+	return slices.Contains(recipientKeys, key)
+}
+
 // holdsAddresses reports whether a field, other than to, is one for addresses.
 func holdsAddresses(path string) bool {
 	name := path[strings.LastIndexByte(path, '.')+1:]
@@ -140,8 +165,11 @@ func (p *payload) paths() (f field) {
 // recipients returns every address, at any depth. Read narrowly, at least one
 // must be at the top.
 func (p *payload) recipients(wide bool) (f field) {
-	for _, key := range recipientKeys {
-		p.findDeep(key, func(at int) {
+	for node := range p.nodes {
+		if !namesRecipients(p.name(node)) {
+			continue
+		}
+		p.find(node, "", func(at int) {
 			if p.isScalar(at) {
 				f.addAddresses(p.scalar(at))
 				return
@@ -189,6 +217,9 @@ func (f *field) addAddresses(header string) {
 			}
 			continue
 		}
+		// In "a@b.example <c>", the address is c.
+		_, inside, bracketed := strings.Cut(item, "<")
+		f.unreadable = f.unreadable || bracketed && !strings.Contains(inside, "@")
 		for address := range strings.FieldsFuncSeq(item, oneOf(" \t<>()")) {
 			if strings.Contains(address, "@") {
 				f.values = append(f.values, value{text: bareAddress(address)})
@@ -228,7 +259,7 @@ func hosts(urls field) field {
 		// Clients disagree on whether a backslash ends the host, so both readings count.
 		for _, authority := range slices.Compact([]string{text, strings.Split(text, `\`)[0]}) {
 			parsed, err := url.Parse("//" + strings.ReplaceAll(unmask(authority), "。", "."))
-			if err != nil || parsed.Hostname() == "" || strings.HasSuffix(authority, ":") {
+			if err != nil || parsed.Hostname() == "" || strings.HasSuffix(authority, ":") || strings.ContainsAny(parsed.Host, `;,'"<>`) {
 				f.unreadable = true
 				continue
 			}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"net/url"
 	"path"
 	"slices"
 	"strings"
@@ -19,7 +20,6 @@ type location struct {
 // absolute anchors a path at dir or the home. It does not clean it, since what
 // ".." means depends on the links before it.
 func (pl *Place) absolute(name, dir string) (string, bool) {
-	name = strings.TrimPrefix(name, "file://")
 	switch first, rest, _ := strings.Cut(name, "/"); {
 	case name == "" || strings.ContainsRune(name, 0):
 		return "", false
@@ -33,9 +33,28 @@ func (pl *Place) absolute(name, dir string) (string, bool) {
 	return dir + "/" + name, dir != ""
 }
 
+// fromURL returns the path of a file: URL, and any other name as it is.
+func fromURL(name string) string {
+	const scheme = "file:/"
+	if len(name) < len(scheme) || !strings.EqualFold(name[:len(scheme)], scheme) {
+		return name
+	}
+	name = name[len("file:"):]
+	if rest, found := strings.CutPrefix(name, "//"); found {
+		name = rest
+		if local, found := strings.CutPrefix(rest, "localhost/"); found {
+			name = "/" + local
+		}
+	}
+	if plain, err := url.PathUnescape(name); err == nil {
+		return plain
+	}
+	return name
+}
+
 // locate works out the forms of a path in a part's payload.
 func (pl *Place) locate(name string, pt *part) (l location, ok bool) {
-	full, ok := pl.absolute(name, pt.dir)
+	full, ok := pl.absolute(fromURL(name), pt.dir)
 	if !ok {
 		return l, false
 	}
@@ -54,7 +73,13 @@ func (pl *Place) locate(name string, pt *part) (l location, ok bool) {
 			l.real = add(l.real, entry)
 		}
 	}
-	return l, !slices.Contains(l.real, "")
+	return l, !slices.Contains(l.real, "") && !inVariable(name)
+}
+
+// inVariable reports whether a path starts like $TMPDIR/, which only some tools expand.
+func inVariable(name string) bool {
+	first, _, nested := strings.Cut(name, "/")
+	return nested && strings.HasPrefix(first, "$") && first == strings.ToUpper(first) && first != "$HOME" && first != "${HOME}"
 }
 
 func add(list []string, item string) []string {
@@ -103,7 +128,7 @@ type target struct {
 }
 
 func (pl *Place) target(value string) (t target) {
-	if strings.HasPrefix(value, "*") {
+	if value = fromURL(value); strings.HasPrefix(value, "*") {
 		return target{loose: value}
 	}
 	full, ok := pl.absolute(value, pl.Root)

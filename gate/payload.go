@@ -35,6 +35,7 @@ type payload struct {
 	made  bool   // gate made it, so its key is not the agent's text
 	raw   string // all of a payload that is only in part JSON
 	doubt string
+	names []string // by node, the folded keys that are not ASCII
 }
 
 // node is a value. Its key is text[key:value], and its own text runs from

@@ -18,6 +18,7 @@ type reader struct {
 	lastRules *header
 	torn      bool // text has cut into a table of rules, and no blank line has come since
 	open      bool // the last rule stopped in the middle of its When cell
+	muted     bool // a %% is open, which some editors show as a comment
 	slabs
 }
 
@@ -44,7 +45,12 @@ func (r *reader) report(line int, cause, hint string) {
 }
 
 func (r *reader) line(l table.Line) {
+	if strings.HasPrefix(l.Text, "%%") || strings.HasSuffix(l.Text, "%%") {
+		r.muted = r.muted != (strings.Count(l.Text, "%%")%2 == 1)
+	}
 	switch {
+	case strings.HasPrefix(l.Text, `\|`) && slices.ContainsFunc(strings.Split(l.Text, `\|`), isTier):
+		r.report(l.Number, "this row's pipes are escaped", "take out the backslashes, and keep the row inside a table")
 	case l.Cells == nil:
 		if pipelessRule(l.Text, r.inRules() && !l.Gap) {
 			r.report(l.Number, "this line reads like a rule but is not a table row", "put | between its cells, under a header")
@@ -147,7 +153,11 @@ func (r *reader) cells(l table.Line, h *header) (by [columns]string, ok bool) {
 	return by, ok
 }
 
-// blank reports whether a cell is empty, or a lone dash.
+// blank reports whether a cell is empty, a lone dash, or what an editor saves for either.
 func blank(cell string) bool {
+	switch cell {
+	case "&nbsp;", "<br>", "<br/>", "<br />", `\-`:
+		return true
+	}
 	return len(cell) <= len("—") && strings.TrimFunc(cell, table.Dash) == ""
 }

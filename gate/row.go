@@ -27,6 +27,9 @@ func (r *reader) rule(l table.Line, h *header) {
 	if fault == nil && (row.Tier == Auto || row.Earn > 0) && cutOff(l, h) {
 		fault = &slip{"the file ends in the middle of this row, so it may have been cut off", "fill in the row's cells, or end the file with a newline"}
 	}
+	if r.muted {
+		r.report(l.Number, "this row is after a %%, which only some editors take for a comment", "delete it, or put it between <!-- and -->")
+	}
 	if fault != nil {
 		r.report(l.Number, fault.cause, fault.hint)
 		return
@@ -112,13 +115,16 @@ func readTier(cell string) (Tier, *slip) {
 
 func (r *reader) kinds(cell string, tier Tier) ([]string, *slip) {
 	kinds := slab(&r.texts, strings.Count(cell, ",")+1)
+	if strings.Contains(cell, "<br") {
+		cell = strings.NewReplacer("<br>", ",", "<br/>", ",", "<br />", ",").Replace(cell)
+	}
 	for item := range strings.SplitSeq(unstyled(cell), ",") {
 		typed := unstyled(item)
 		kind := Normal(typed)
 		switch {
 		case kind == "":
 			continue
-		case !kindChars(kind) || len(kind) > maxName:
+		case !kindChars(kind) || len(kind) > maxName || strayMarks(typed):
 			return nil, &slip{quoted(typed) + " is not a kind", "write kinds such as email.send or crm.*, with commas between; conditions go under When"}
 		case kind != typed && runTogether(typed) || slashedVerbs(kind):
 			return nil, &slip{quoted(typed) + " reads as more than one kind", "put a comma between kinds, or _ for a space inside one; conditions go under When"}
@@ -126,6 +132,9 @@ func (r *reader) kinds(cell string, tier Tier) ([]string, *slip) {
 			return nil, &slip{quoted(typed) + " would be only the kind of that name", "write * for all kinds; an action that no row fits asks"}
 		}
 		kinds = append(kinds, kind)
+		if strings.HasPrefix(kind, "mcp__") {
+			kinds = append(kinds, strings.Replace(kind, "__", ".", 2)) // as a hook names the runtime's mcp__SERVER__TOOL
+		}
 	}
 	if len(kinds) == 0 {
 		return nil, &slip{"this row has no kind", "name one such as email.send, or * for all"}
@@ -148,6 +157,9 @@ func unstyled(name string) string {
 	name = strings.TrimSpace(name)
 	if name == "" || name[0] != '*' && name[0] != '_' && strings.IndexByte(name, '`') < 0 && strings.IndexByte(name, '\\') < 0 {
 		return name
+	}
+	if strings.HasSuffix(name, "**.") {
+		name = strings.TrimSuffix(name, ".")
 	}
 	for _, mark := range []string{"***", "**", "__", "_"} {
 		inside := strings.TrimSuffix(strings.TrimPrefix(name, mark), mark)
@@ -188,6 +200,17 @@ func runTogether(typed string) bool {
 		}
 	}
 	return dotted > 1 || dotted == 1 && words[0] == KindShell
+}
+
+// strayMarks reports whether a kind has a bullet, a colon, dots or half of a bold mark on it.
+func strayMarks(typed string) bool {
+	if first := typed[0]; first == '-' || first == '*' {
+		rest := strings.TrimLeft(typed, "-* ")
+		if mark := typed[:len(typed)-len(rest)]; rest != "" && rest[0] != '.' && (mark == "- " || mark == "**" || mark == "* " && strings.Contains(rest, ".")) {
+			return true
+		}
+	}
+	return strings.HasSuffix(typed, ":") || strings.HasSuffix(typed, "..") || strings.HasSuffix(typed, "…")
 }
 
 // slashedVerbs reports whether a kind is like file.read/write.

@@ -43,6 +43,10 @@ func (r *reader) ruleInProse(cells []string) bool {
 	} else if tier < 0 {
 		return slices.ContainsFunc(cells, dottedKind) && slices.ContainsFunc(cells, foreignTier)
 	}
+	// A legend has its tiers in its Tier column.
+	if own := slices.Index(r.header.columns, colTier); own == 0 && tier == 1 && !blank(cells[0]) && !strings.HasPrefix(cells[0], "(") {
+		return true
+	}
 	for i, cell := range cells {
 		col := colUnknown
 		if i < len(r.header.columns) {
@@ -98,7 +102,10 @@ func pipelessRule(text string, underRules bool) bool {
 		return false
 	}
 	if cells := strings.FieldsFunc(text, oneOf("\t｜│¦∣")); len(cells) > 1 && slices.ContainsFunc(cells, isTier) &&
-		(underRules || slices.ContainsFunc(cells, dottedKind)) {
+		(underRules || slices.ContainsFunc(cells, dottedKind) || !isTier(cells[0]) && isTier(cells[1])) {
+		return true
+	}
+	if strings.Contains(text, "<td") && slices.ContainsFunc(strings.FieldsFunc(text, oneOf("<>")), isTier) {
 		return true
 	}
 	words := slices.DeleteFunc(strings.FieldsFunc(text, oneOf(" :,;=")), func(word string) bool {

@@ -10,28 +10,37 @@ const shortTable = "| Kind | Tier | When | Note |\n|-|-|-|-|\n| x | auto | | |\n
 func TestLinesThatWouldBeLost(t *testing.T) {
 	const names = "\n| Kind | Tier | Agent |\n|-|-|-|\n| x | never | "
 	for lines, want := range map[string]string{
-		"| payment and purchase | never |":                    "more than one kind",
-		"| payment / purchase | never |":                      "more than one kind",
-		"| file.read and write | never |":                     "more than one kind",
-		"| file.read/write | never |":                         "more than one kind",
-		"\n| Kind | Level |\n|-|-|\n| db.drop | deny |":       "no Kind and Tier",
-		"| payment over 100 | never |":                        "more than one kind",
-		"| Everything else | hold |":                          "write * for all",
-		"| payment | auto | | amount <= 20 |":                 "reads like a condition",
-		"| file.write | auto | | Path under ~/notes |":        "reads like a condition",
-		"| payment | auto | amount < 9\nand currency = USD":   "rest of the row",
-		"\n- db.drop, db.wipe: never":                         "not a table row",
-		"\n- never: db.drop, db.wipe":                         "not a table row",
-		"\n- db.drop: never (ask me)":                         "not a table row",
-		"\ndb.drop: hold if rows > 5":                         "not a table row",
-		"\npayment: never":                                    "not a table row",
-		"\n# More\n\nwipe the disk | never":                   "outside any table",
-		"\n| Tier | Tool |\n|-|-|\n| never | deploy |":        "no Kind and Tier",
-		"\n| Task | Tier |\n|-|-|\n| wipe disk | never |":     "no Kind and Tier",
-		"\n| Kind | Payload | Expect |\n|-|-|\n| a | never |": "table of examples",
-		names + "all except cron |":                           "list of names",
-		names + "all, not cron |":                             "list of names",
-		names + "cron / desk |":                               "list of names",
+		"| payment and purchase | never |":                          "more than one kind",
+		"| payment / purchase | never |":                            "more than one kind",
+		"| file.read and write | never |":                           "more than one kind",
+		"| file.read/write | never |":                               "more than one kind",
+		"\n| Kind | Level |\n|-|-|\n| db.drop | deny |":             "no Kind and Tier",
+		"| - db.drop | never |":                                     "not a kind",
+		"| db.drop: | never |":                                      "not a kind",
+		"| db.… | never |":                                          "not a kind",
+		"| **a.b, c.d**, e | auto |":                                "not a kind",
+		"\n\\| y \\| never \\|":                                     "pipes are escaped",
+		"\n｜ y ｜ never ｜":                                           "not a table row",
+		"\n<tr><td>y</td><td>never</td></tr>":                       "not a table row",
+		"\n%%\n| Kind | Tier |\n|-|-|\n| y | auto |\n%%":            "after a %%",
+		"\n| Tier | Meaning |\n|-|-|\n| auto | go |\n| * | never |": "no Kind and Tier",
+		"| payment over 100 | never |":                              "more than one kind",
+		"| Everything else | hold |":                                "write * for all",
+		"| payment | auto | | amount <= 20 |":                       "reads like a condition",
+		"| file.write | auto | | Path under ~/notes |":              "reads like a condition",
+		"| payment | auto | amount < 9\nand currency = USD":         "rest of the row",
+		"\n- db.drop, db.wipe: never":                               "not a table row",
+		"\n- never: db.drop, db.wipe":                               "not a table row",
+		"\n- db.drop: never (ask me)":                               "not a table row",
+		"\ndb.drop: hold if rows > 5":                               "not a table row",
+		"\npayment: never":                                          "not a table row",
+		"\n# More\n\nwipe the disk | never":                         "outside any table",
+		"\n| Tier | Tool |\n|-|-|\n| never | deploy |":              "no Kind and Tier",
+		"\n| Task | Tier |\n|-|-|\n| wipe disk | never |":           "no Kind and Tier",
+		"\n| Kind | Payload | Expect |\n|-|-|\n| a | never |":       "table of examples",
+		names + "all except cron |":                                 "list of names",
+		names + "all, not cron |":                                   "list of names",
+		names + "cron / desk |":                                     "list of names",
 	} {
 		p := Parse("p.md", []byte(shortTable+lines+"\n"))
 		if !p.Broken() {
@@ -44,22 +53,25 @@ func TestLinesThatWouldBeLost(t *testing.T) {
 
 func TestLinesThatAreNoError(t *testing.T) {
 	for lines, want := range map[string]int{
-		"\ncrm contact wipe | never":                      2,
-		"| everything else | ask |":                       2,
-		"| mcp.a.tools/list | never |":                    2,
-		"| call.hand over | never |":                      2,
-		"| y | auto | | only reads; see x -> y |":         2,
-		"| y | auto | | safe = yes |":                     2,
-		"| y | auto | n < 5\n## More":                     2,
-		"| y | auto | n < 5\n```\ncode\n```":              2,
-		"<!— | y | auto | —>":                             1,
-		"\n<!—\n| Kind | Tier |\n|-|-|\n| y | auto |\n—>": 1,
-		"\nThe tiers are auto | ask | never":              1,
-		"\nNever delete":                                  1,
-		"\nDefault: ask":                                  1,
-		"\nPayments ask when they are large.":             1,
-		"\nemail.send never runs alone.":                  1,
-		"\npolicy.md: never edit it in a hurry":           1,
+		"\ncrm contact wipe | never":                                           2,
+		"| everything else | ask |":                                            2,
+		"| mcp.a.tools/list | never |":                                         2,
+		"| &nbsp; | <br> |\n| a,<br>b | auto | \\- |":                          2,
+		"| * .read, **.list | auto |":                                          2,
+		"\n%% an aside %%\n%%\nmore\n%%\n| Kind | Tier |\n|-|-|\n| y | auto |": 2,
+		"| call.hand over | never |":                                           2,
+		"| y | auto | | only reads; see x -> y |":                              2,
+		"| y | auto | | safe = yes |":                                          2,
+		"| y | auto | n < 5\n## More":                                          2,
+		"| y | auto | n < 5\n```\ncode\n```":                                   2,
+		"<!— | y | auto | —>":                                                  1,
+		"\n<!—\n| Kind | Tier |\n|-|-|\n| y | auto |\n—>":                      1,
+		"\nThe tiers are auto | ask | never":                                   1,
+		"\nNever delete":                                                       1,
+		"\nDefault: ask":                                                       1,
+		"\nPayments ask when they are large.":                                  1,
+		"\nemail.send never runs alone.":                                       1,
+		"\npolicy.md: never edit it in a hurry":                                1,
 	} {
 		if p := Parse("p.md", []byte(shortTable+lines+"\n")); p.Broken() || len(p.Rows) != want {
 			t.Errorf("%q: %d rows, %v", lines, len(p.Rows), p.Problems)
@@ -70,4 +82,9 @@ func TestLinesThatAreNoError(t *testing.T) {
 func TestLimitsAsTyped(t *testing.T) {
 	verdicts(t, rows(t, "Kind | Tier | Limit", "a | auto | max 5/hour", "b | auto | up to 0 a day", "c | auto | amount $200/week"),
 		"auto a", "hold b", `auto c {"amount":"$190"}`, `auto c {"amount":190}`, `ask c {"amount":"£190"}`)
+}
+
+func TestKindsAsTyped(t *testing.T) {
+	verdicts(t, rows(t, "**note**. | auto |", "mcp.* | auto |", "mcp__db__drop | never |"),
+		"auto note", "ask footnotes", "never mcp.db.drop", "never mcp__db__drop", "auto mcp.db.count")
 }

@@ -45,6 +45,23 @@ func TestValuesAsMeant(t *testing.T) {
 		{"x", "path under ~/Ann’s", `{"path":"~/Ann’s/a"}`, "AN"},
 		{"x", "path under ~/Café", `{"path":"~/Cafe\u0301/a"}`, "-N"},
 		{"x", "during mon-fri or 23:00-24:00", "", "AN"},
+		{"x", "tainted = no", `{"tainted":"no"}`, "-?"},
+		{"x", "payload.a = b", `{"a":"b"}`, "-N"},
+		{"x", "payload has pin", "pin", "-N"},
+		{"x", "a = yes", `{"a":true}`, "-N"},
+		{"x", "a = true", `{"a":1}`, "-N"},
+		{"x", "a = 1", `{"a":"yes"}`, "--"},
+		{"x", "a = true", `{"a":0}`, "--"},
+		{"x", "to = *@r.example", `{"to":"a@r.example","bcc_emails":["b@s.example"]}`, "-N"},
+		{"x", "to = *@r.example", `{"ccRecipients":[{"emailAddress":{"address":"a@r.example"}}]}`, "-N"},
+		{"x", "to = *@r.example", `{"to":"a@r.example","topic":"b@s.example"}`, "AN"},
+		{"x", "to = *@r.example", `{"to":"a@r.example <b>"}`, "-N"},
+		{"x", "host = *.r.example", `{"url":"https://s.example;.r.example"}`, "-?"},
+		{"x", "path under .", `{"path":"$TMPDIR/a"}`, "-N"},
+		{"x", "path under /tmp", `{"path":"$TMPDIR/a"}`, "-?"},
+		{"x", "path under .", `{"path":"$id/page.tsx"}`, "AN"},
+		{"x", "path under ~/.ssh", `{"path":"FILE://localhost/h/p/%2e%2e/.ssh/id"}`, "AN"},
+		{"x", "path under ~/.ssh", `{"path":"file:/h/.ssh/id"}`, "AN"},
 		{"file.read", "path under ~/.ssh", `{"file_path":"~/.ssh/id"}`, "-N"},
 		{"file.read", "path under ~/.ssh", `{"paths":["a","~/.ssh/id"]}`, "-N"},
 		{"shell", "Runs Git Push —Force", "git push --force", "AN"},
@@ -98,6 +115,16 @@ func TestValuesThatCouldNeverFit(t *testing.T) {
 			t.Errorf("%s was accepted as %s", clause, p.Rows[0].scope())
 		} else if got := p.Locate(p.Problems[0]); !strings.Contains(got, want) {
 			t.Errorf("%s: got %q, want %q", clause, got, want)
+		}
+	}
+}
+
+func TestClausesOnTheCaller(t *testing.T) {
+	p := rows(t, "* | auto |", "a | never | agent = Cron", "b | never | domain = ac*", "c | never | tainted = yes", "d | never | tainted != true", "e | never | agent = desk")
+	for kind, want := range map[string]Tier{"a": Never, "b": Never, "c": Never, "d": Auto, "e": Auto} {
+		m := match(t, p, Action{Kind: kind, Agent: "cron", Domain: "acme"})
+		if got := Decide(m, Facts{Session: &Session{Tainted: true}}).Verdict; got != want {
+			t.Errorf("%s: got %s, want %s", kind, got, want)
 		}
 	}
 }
