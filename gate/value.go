@@ -4,8 +4,6 @@ import (
 	"slices"
 	"strings"
 	"unicode"
-
-	"gate/table"
 )
 
 // A value that is taken to the letter, though its author meant something else,
@@ -14,7 +12,18 @@ import (
 
 // ordinary reports whether a bare value has none of the marks that call for a second look.
 func ordinary(value string) bool {
-	return table.ASCII(value) && !strings.ContainsAny(value, " ;([{<>=!\\") && !strings.HasPrefix(value, "**")
+	spaced, pathLike := false, false
+	for i := range len(value) {
+		switch c := value[i]; {
+		case c == ' ':
+			spaced = true
+		case c == '/' || c == '*':
+			pathLike = true
+		case c > 'z' || c == '!' || c == '(' || c == '[' || c == '\\' || ';' <= c && c <= '>':
+			return false
+		}
+	}
+	return (!spaced || !pathLike) && !strings.HasPrefix(value, "**")
 }
 
 // bareValue adds a value that was typed without quotes.
@@ -22,7 +31,7 @@ func (s *scanner) bareValue(c *clause, values []string, value string) ([]string,
 	if c.op == opHas {
 		value = unstarred(value)
 	}
-	if ordinary(value) && !strings.EqualFold(value, "tainted") {
+	if ordinary(value) && !readsAsClause(value, c, len(values) > 0) {
 		return append(values, value), nil
 	}
 	if inside, bold := unbold(value); bold {
