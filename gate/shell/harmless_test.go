@@ -23,6 +23,20 @@ func TestStarterProgramsStayHarmless(t *testing.T) {
 		git log --output a  => w:a
 		git show --output=a  => w:a
 		git shortlog -n --output=a  => w:a
+		git shortlog --committer --output=a  => w:a
+		git diff --no-index --src-prefix -- --output=a b c  => w:a
+		git diff-tree --output=a  => w:a
+		git rev-list --output=a  => w:a
+		git stash list --output=a  => w:a
+		git --git-dir=../q/.git commit  => [w:.git] [w:/h/q/.git/.git]
+		git config -f a b c  => [w:.git/config] w:a
+		git config -f a b  =>
+		git branch -c a  => [w:.git/refs]
+		git branch -l -f a  => [w:.git/refs]
+		git branch -u a  => [w:.git/refs]
+		git tag -l -F a  => [w:.git/refs]
+		git config --remove-section a  => [w:.git/config]
+		xxd -c16 -ps a b  => w:b
 		git stash show --output=a  => w:a
 		git reflog --output=a  => w:a
 		git reflog expire --all  => [w:.git/logs]
@@ -106,6 +120,26 @@ func TestStarterProgramsStayHarmless(t *testing.T) {
 		git cat-file --batch
 		git branch --edit-description
 		git branch -l --no-list a
+		git branch -l --no-li a
+		git branch --create-reflog a
+		git tag -s a
+		git tag -e a
+		git grep --textconv a
+		git cat-file --textconv a
+		git add -i
+		git commit -p
+		git commit -c a
+		HUSKY=0 git commit
+		grep --context a .env
+		hostname -F a
+		hostname -b
+		awk -E a
+		awk -d 1
+		awk -D 1
+		awk -o 1
+		awk -p 1
+		cp -S .x a b
+		file -p a
 		git tag -v a
 		git config -e
 		git config edit
@@ -122,6 +156,9 @@ func TestStarterProgramsStayHarmless(t *testing.T) {
 		git status -uno
 		date -u +%s
 		ps aux
+		ps -p $$
+		xxd -l64 -g1 a
+		sh -c "grep '[[:space:]]' a"
 		ps -eo pid,etime
 		jq '.include[], .env, .imports."a"' a
 	`)

@@ -101,7 +101,7 @@ func (c *call) effectsOf(role roles, w Word) {
 		c.revision(w, deep)
 	}
 	if role.has(changes) && (!c.roles.has(away) || c.isAway()) {
-		c.touchAs(Part{Op: Write, Free: true}, Word{Text: c.program.lists["changes"][0]})
+		c.change()
 	}
 	if role.has(varName) {
 		c.bindWord(w)
@@ -120,6 +120,16 @@ func (c *call) effectsOf(role roles, w Word) {
 			c.doubt("the awk program " + reason)
 		}
 	}
+}
+
+// change writes the program's own records, and any file given in their place.
+func (c *call) change() {
+	if c.spend(len(c.uses)) {
+		for _, named := range c.values(output) {
+			c.touch(Write, named, false)
+		}
+	}
+	c.touchAs(Part{Op: Write, Free: true}, Word{Text: c.program.lists["changes"][0]})
 }
 
 // isAway reports whether the command may run neither below nor above the

@@ -94,7 +94,10 @@ func (a *arguments) note(o *option, value Word) {
 func (a *arguments) long(p *program, w Word, words []Word) []Word {
 	name, value, joined := strings.Cut(w.Text, "=")
 	o, exact := p.option(name)
-	if !exact && p.traits.has(negatable) && strings.HasPrefix(name, "--no-") {
+	if o == nil && len(name) > 2 && name[0] == '-' && isDigits(w.Text[2:]) { // as in xxd -l64
+		return a.bundle(p, w, words, false)
+	}
+	if o == nil && p.traits.has(negatable) && strings.HasPrefix(name, "--no-") {
 		a.negated = append(a.negated, w)
 		return words
 	}

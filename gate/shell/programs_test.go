@@ -85,6 +85,8 @@ func TestWhatReadersRead(t *testing.T) {
 		grep -e .env -f a b  => r:a r:b
 		grep -A 3 a  =>
 		grep -r a  => R:.
+		grep -r --context 3 a  => R:.
+		fd --base-directory ~ --search-path /l  => R:/h R:/l
 		grep -d recurse a ~  => R:/h
 		grep -r --include=.env --exclude=b a  => R:. r:.env
 		grep -R a /l  => R:/l R:/l/g R:/l/keys

@@ -79,7 +79,7 @@ func (c *call) shell() {
 // dialect doubts the syntax that dash reads in another way than bash, without
 // an error: to dash, "a &>b c" runs c, and "[[ a > b ]]" writes b.
 func (c *call) dialect(code Word) {
-	text := strings.ReplaceAll(code.Text, "$((", "")
+	text := strings.ReplaceAll(strings.ReplaceAll(code.Text, "$((", ""), "[[:", "")
 	for _, syntax := range [...]string{"$'", "&>", "[[", "((", "$["} {
 		if c.roles.has(posix) && strings.Contains(text, syntax) {
 			c.doubt("what " + syntax + " means depends on which shell sh is")
