@@ -28,7 +28,7 @@ func TestWhatWorkCosts(t *testing.T) {
 		{`find sub -name '*.go' -exec cat {} \;`, 3808, 2},
 		{`find /l -maxdepth 1 -follow`, 5376, 0},
 		{`ln -s /l n; ln -s n m; cat m/plain m/*`, 10322, 0},
-		{`cp -r sub n; cat n/c.go`, 5387, 0},
+		{`cp -r sub n; cat n/c.go`, 6411, 0},
 		{`rmdir -p a/b/c`, 4, 0},
 		{`sed -i.bak -n p a`, 2, 0},
 		{`xargs -I{} echo {}`, 130, 2},

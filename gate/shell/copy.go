@@ -81,12 +81,40 @@ func (c *call) land(from Word, place string, part Part) {
 	part.Op = Write
 	c.touchAs(part, Word{Text: place})
 	origins := c.places(from.Text)
+	if part.Recursive && !c.roles.has(moves|links) {
+		for _, origin := range origins {
+			c.writeThroughLinks(origin, place)
+		}
+	}
 	if c.roles.has(symbolic) { // a symbolic link is read from where it lies
 		origins = append(origins, absolute(path.Dir(place), from.Text))
 		c.touch(Read, from.with(origins[len(origins)-1]), part.Recursive)
 	}
 	for _, origin := range origins {
 		c.remember(made{path: place, origin: strings.TrimSuffix(origin, "/"), link: c.roles.has(links)})
+	}
+}
+
+// writeThroughLinks writes the links below to that have a namesake below from,
+// since a copy goes through a link that it finds in its place.
+func (c *call) writeThroughLinks(from, to string) {
+	found := map[string]Entry{}
+	for _, entry := range c.entries(to) {
+		if entry.Dir || entry.Link {
+			found[entry.Name] = entry
+		}
+	}
+	if len(found) == 0 {
+		return
+	}
+	for _, entry := range c.entries(from) {
+		old, name := found[entry.Name], absolute(to, entry.Name)
+		if old.Link {
+			c.touch(Write, Word{Text: name}, false)
+		}
+		if old.Name != "" && (entry.Dir || entry.Link) && c.spend(len(name)) {
+			c.writeThroughLinks(absolute(from, entry.Name), name)
+		}
 	}
 }
 

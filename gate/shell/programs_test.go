@@ -188,6 +188,9 @@ func TestLinksThatTheLineMakes(t *testing.T) {
 		cp -r /l n; >n/keys/x  => W:n w:/l/keys/x w:n/keys/x
 		cp -r /l n; >n/plain  => W:n w:n/plain
 		cp /l/plain n; >n  => w:n
+		cp -r /m/. /l  => W:/l
+		cp -rT /m/deep /l  => W:/l [W:/l/deep] w:/l/keys
+		cp -s /l/plain sub/deep/keys; cp -r /m/. sub  => W:sub w:/l/plain w:sub/deep/keys
 	`)
 	checkTable(t, effects, `
 		ln -s ../.env sub/n  => R:../.env R:sub/../.env W:sub/n r:sub/n
