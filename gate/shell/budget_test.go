@@ -25,7 +25,7 @@ func TestWhatWorkCosts(t *testing.T) {
 		{`v=1; $X; while a; do v=a; done`, 600, 0},
 		{`trap a 0; trap b 0`, 1, 130},
 		{`cd sub; cat a /dev/zero`, 81, 0},
-		{`find sub -name '*.go' -exec cat {} \;`, 3808, 2},
+		{`find sub -name '*.go' -exec cat {} \;`, 3813, 2},
 		{`find /l -maxdepth 1 -follow`, 5376, 0},
 		{`ln -s /l n; ln -s n m; cat m/plain m/*`, 10322, 0},
 		{`cp -r sub n; cat n/c.go`, 6411, 0},

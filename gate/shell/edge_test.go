@@ -63,7 +63,7 @@ func TestOperandsAtTheEdges(t *testing.T) {
 		mkdir n; echo n*/a  => r:n w:n
 		curl -O h/%41  => fetch http://h/%41 w:A
 		curl -O h/%4  => fetch http://h/%4 w:%4
-		find sub -maxdepth 0 -exec cat {} +  => R:sub
+		find sub -maxdepth 0 -exec cat {} +  => r:sub
 		find . -maxdepth 2 -name '*.txt' -exec cat {} +  => R:. r:*.txt
 		find sub -name d.txt -exec cat {} +  => R:sub r:sub/deep/d.txt
 		find sub -exec + \;  => R:sub

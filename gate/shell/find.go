@@ -9,13 +9,11 @@ import (
 
 // search is a find command: where it starts, and what is known to narrow it.
 type search struct {
-	roots    []Word
-	names    []string // -name globs that all must match
-	size     int      // of all the names
-	depth    int
-	files    bool // -type f
-	branches bool // the expression is more than one chain of tests
-	follows  bool
+	roots   []Word
+	steps   []step // the expression so far
+	size    int    // of all the steps
+	depth   int
+	follows bool
 }
 
 // find judges find, whose expression is not made of options.
@@ -34,25 +32,24 @@ func (c *call) find() {
 		f.roots = []Word{{Text: "."}}
 	}
 	c.arguments = &arguments{}
-	for negated := false; len(words) > 0; {
-		primary := words[0].Text
-		words = c.primary(&f, words, negated)
-		negated = primary == "!" || primary == "-not"
+	for len(words) > 0 {
+		rest := c.primary(&f, words)
+		f.take(words[:len(words)-len(rest)])
+		words = rest
 	}
 	for _, root := range f.roots {
-		if c.touch(Read, root, true); f.follows {
+		if c.touch(Read, root, f.depth < 0 || f.depth > 1); f.follows {
 			c.followLinks(root)
 		}
 	}
 }
 
 // primary judges the first test or action in words, and returns what follows it.
-func (c *call) primary(f *search, words []Word, negated bool) []Word {
+func (c *call) primary(f *search, words []Word) []Word {
 	name := words[0].Text
 	o, known := c.program.option(name)
 	switch {
-	case c.program.listed("branching", name):
-		f.branches = true
+	case name == ",": // the data cannot spell it
 		return words[1:]
 	case !known && c.program.listed("valued", name):
 		o = &option{values: 1}
@@ -71,20 +68,16 @@ func (c *call) primary(f *search, words []Word, negated bool) []Word {
 	}
 	if len(values) > 0 {
 		c.effectsOf(o.roles, values[0])
-		if !negated {
-			f.narrow(name, values[0].Text)
-		}
 	}
 	return words[1+len(values):]
 }
 
-func (f *search) narrow(test, value string) {
-	switch test {
-	case "-name":
-		f.names, f.size = append(f.names, value), f.size+len(value)
-	case "-type":
-		f.files = f.files || value == "f"
+func (f *search) take(primary []Word) {
+	s := step{name: primary[0].Text}
+	if len(primary) > 1 {
+		s.value = primary[1].Text
 	}
+	f.steps, f.size = append(f.steps, s), f.size+1+len(s.value)
 }
 
 // maxDepth reads -maxdepth, which holds for the whole search wherever it stands.
@@ -100,22 +93,24 @@ func maxDepth(words []Word) int {
 	return -1
 }
 
-func (f *search) admits(entry Entry) bool {
-	return f.branches || (!f.files || !entry.Dir) && !slices.ContainsFunc(f.names, func(glob string) bool {
-		ok, err := path.Match(matchSyntax(glob), entry.Name)
-		return !ok && err == nil
-	})
+// admits reports whether the expression so far may let a file below root through.
+func (c *call) admits(f *search, root Word, name string, entry Entry) bool {
+	if strings.HasSuffix(root.Text, "/") {
+		name = ""
+	}
+	return c.spend(f.size) && reaches(f.steps, candidate{entry, name})
 }
 
 // found returns at least all that the tests so far let through.
 func (c *call) found(f *search) (words []Word) {
 	for _, root := range f.roots {
 		for _, dir := range c.dirs {
-			if f.admits(Entry{Name: path.Base(root.Text), Dir: c.look(absolute(dir, root.Text)).Dir}) {
+			// It may be a link, or not be there yet.
+			if c.admits(f, root, root.Text, Entry{Name: path.Base(root.Text), Dir: c.look(absolute(dir, root.Text)).Dir, Link: true}) {
 				words = append(words, root)
 			}
 			c.walk(dir, root.Text, f.depth, func(name string, entry Entry) {
-				if c.spend(len(f.names)+f.size) && f.admits(entry) {
+				if c.admits(f, root, name, entry) {
 					words = append(words, root.with(name))
 				}
 			})
@@ -123,23 +118,15 @@ func (c *call) found(f *search) (words []Word) {
 	}
 	if len(words) == 0 || c.left < 0 || f.follows || c.remote {
 		// The command is judged even if it would run on nothing.
-		words = append(words, Word{Text: f.sample(), Unknown: f.follows || c.left < 0 || c.remote})
+		words = append(words, Word{Text: sample(f.roots[0].Text, f.steps), Unknown: f.follows || c.left < 0 || c.remote})
 	}
 	return words
 }
 
-// sample stands for the files that gate has not listed.
-func (f *search) sample() string {
-	name := "{}"
-	if len(f.names) > 0 {
-		name = f.names[0]
-	}
-	return strings.TrimSuffix(f.roots[0].Text, "/") + "/" + name
-}
-
 func (c *call) findDelete(f *search) {
-	if len(f.names) == 0 || f.branches {
-		for _, root := range f.roots {
+	const anyName = "\x01"
+	for _, root := range f.roots {
+		if c.admits(f, root, root.Text+"/"+anyName, Entry{Name: anyName, Link: true}) || c.left < 0 {
 			c.touch(Delete, root, true)
 		}
 	}
@@ -164,7 +151,7 @@ func (c *call) findExec(f *search, o *option, words []Word) []Word {
 	c.stdin.given = false
 	if o.roles.has(chdir) { // it runs in each directory that it finds
 		defer func(was bool) { c.lost = was }(c.lost)
-		c.lost, found = true, []Word{unknownWord(f.sample())}
+		c.lost, found = true, []Word{unknownWord(sample(f.roots[0].Text, f.steps))}
 	} else if slices.ContainsFunc(template, func(w Word) bool { return strings.Contains(w.Text, "{}") }) {
 		found = c.found(f)
 	}
