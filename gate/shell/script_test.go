@@ -58,6 +58,10 @@ func TestAwkPrograms(t *testing.T) {
 		awk '$0 ~ /^[^]a]\/[[:space:]]\[/ { printf "%s | system\n", a || b }'
 		awk '{ s += $1 } END { print s / NR }'
 		awk '$1 / 2 > $2 / 3'
+		awk '{ print length(sprintf("%d", $1 > 2)) }'
+		awk '{ a = $1 / 2; b = c[1]/3; printf "%d\n", a }'
+		awk '{ print ($1 > 5 ? "a" : "b"); printf("%d", $1 > 2) }'
+		awk '# the "system⏎{ filesystem = $1; printf "%s\n", extensions }'
 	`)
 	checkDoubt(t, true, `
 		awk 'BEGIN { system("x") }'
@@ -73,5 +77,13 @@ func TestAwkPrograms(t *testing.T) {
 		awk '/[/]"/ { system("x") } #"'
 		awk '#"⏎{ system("x") } #"'
 		awk '{ print "a > b }'
+		awk '{ print 1system("x") }'
+		awk '{ n_print = 1⏎for (print > "a"; 0;) n++ }'
+		awk '{ print ($1 > 5) > "a" }'
+		awk '{ if (n_print) print (a) > "a" }'
+		awk '{ print ("x" | "y") }'
+		awk 'a == 1⏎/"/ { system("x") } #"'
+		awk '{ if (a) /"/; system("x") } #"'
+		awk '# a\⏎{ print "\n" }'
 	`)
 }
