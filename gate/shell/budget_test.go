@@ -25,12 +25,12 @@ func TestWhatWorkCosts(t *testing.T) {
 		{`v=1; $X; while a; do v=a; done`, 600, 0},
 		{`trap a 0; trap b 0`, 1, 130},
 		{`cd sub; cat a /dev/zero`, 81, 0},
-		{`find sub -name '*.go' -exec cat {} \;`, 3813, 2},
+		{`find sub -name '*.go' -exec cat {} \;`, 3816, 2},
 		{`find /l -maxdepth 1 -follow`, 5376, 0},
-		{`ln -s /l n; ln -s n m; cat m/plain m/*`, 10322, 0},
-		{`cp -r sub n; cat n/c.go`, 6411, 0},
+		{`ln -s /l n; ln -s n m; cat m/plain m/*`, 10327, 0},
+		{`cp -r sub n; cat n/c.go`, 6415, 0},
 		{`rmdir -p a/b/c`, 4, 0},
-		{`sed -i.bak -n p a`, 2, 0},
+		{`sed -i.bak -n p a`, 70, 0},
 		{`xargs -I{} echo {}`, 130, 2},
 		{`/l/g push`, 1536, 0},
 		{`sh -c 'env a b'`, 0, 73},
@@ -66,6 +66,27 @@ func TestEachCapIsExact(t *testing.T) {
 	} {
 		if inDoubt(split(t, c.line(c.most))) || !inDoubt(split(t, c.line(c.most+1))) {
 			t.Errorf("%s: the cap is not %d", name, c.most)
+		}
+	}
+}
+
+// One long word that meets many short ones must not be copied for each of them.
+func TestALongWordIsChargedEachTime(t *testing.T) {
+	long := strings.Repeat("a", 4000)
+	for _, line := range []string{
+		"find . -name " + long + strings.Repeat(" -execdir x {} +", 5000),
+		"find " + long + strings.Repeat(" -exec x {} +", 5000),
+		"find " + long + strings.Repeat(" -delete", 5000),
+		"sed -i" + long + " p" + strings.Repeat(" a", 5000),
+		"cp" + strings.Repeat(" a", 5000) + " " + long,
+		"git -C " + long + strings.Repeat(" -C .", 5000),
+	} {
+		s, size := follow(line, testEnv), 0
+		for _, part := range s.parts {
+			size += len(part.String())
+		}
+		if s.left >= 0 || size > 2*budget {
+			t.Errorf("%s leaves %d of the budget, and gives %d bytes", brief(line), s.left, size)
 		}
 	}
 }

@@ -20,7 +20,7 @@ func (c *call) copies() {
 			c.touch(Write, to, false)
 		}
 		for _, from := range sources {
-			if !c.spend(wordCost) {
+			if !c.spend(wordCost + len(from.Text) + len(to.Text)) {
 				c.touch(Write, to, true)
 				return
 			}

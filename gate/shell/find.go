@@ -12,8 +12,10 @@ type search struct {
 	roots   []Word
 	steps   []step // the expression so far
 	size    int    // of all the steps
+	name    string // the glob of the first -name
 	depth   int
 	follows bool
+	cleared bool // the budget is spent, and every root counts as deleted
 }
 
 // find judges find, whose expression is not made of options.
@@ -77,6 +79,9 @@ func (f *search) take(primary []Word) {
 	if len(primary) > 1 {
 		s.value = primary[1].Text
 	}
+	if s.name == "-name" && f.name == "" {
+		f.name = s.value
+	}
 	f.steps, f.size = append(f.steps, s), f.size+1+len(s.value)
 }
 
@@ -104,6 +109,9 @@ func (c *call) admits(f *search, root Word, name string, entry Entry) bool {
 // found returns at least all that the tests so far let through.
 func (c *call) found(f *search) (words []Word) {
 	for _, root := range f.roots {
+		if !c.spend(len(root.Text)) {
+			break
+		}
 		for _, dir := range c.dirs {
 			// It may be a link, or not be there yet.
 			if c.admits(f, root, root.Text, Entry{Name: path.Base(root.Text), Dir: c.look(absolute(dir, root.Text)).Dir, Link: true}) {
@@ -118,13 +126,30 @@ func (c *call) found(f *search) (words []Word) {
 	}
 	if len(words) == 0 || c.left < 0 || f.follows || c.remote {
 		// The command is judged even if it would run on nothing.
-		words = append(words, Word{Text: sample(f.roots[0].Text, f.steps), Unknown: f.follows || c.left < 0 || c.remote})
+		words = append(words, Word{Text: c.sample(f), Unknown: f.follows || c.left < 0 || c.remote})
 	}
 	return words
 }
 
+// sample stands for the files that gate has not listed.
+func (c *call) sample(f *search) string {
+	root, name := f.roots[0].Text, f.name
+	afforded := c.spend(f.size + len(root))
+	switch {
+	case !afforded && len(root)+len(name) > wordCost:
+		return "{}"
+	case name == "" || afforded && !reaches(f.steps, candidate{Entry: Entry{Name: name}}):
+		name = "{}"
+	}
+	return strings.TrimSuffix(root, "/") + "/" + name
+}
+
 func (c *call) findDelete(f *search) {
 	const anyName = "\x01"
+	if f.cleared {
+		return
+	}
+	f.cleared = c.left < 0
 	for _, root := range f.roots {
 		if c.admits(f, root, root.Text+"/"+anyName, Entry{Name: anyName, Link: true}) || c.left < 0 {
 			c.touch(Delete, root, true)
@@ -151,7 +176,7 @@ func (c *call) findExec(f *search, o *option, words []Word) []Word {
 	c.stdin.given = false
 	if o.roles.has(chdir) { // it runs in each directory that it finds
 		defer func(was bool) { c.lost = was }(c.lost)
-		c.lost, found = true, []Word{unknownWord(sample(f.roots[0].Text, f.steps))}
+		c.lost, found = true, []Word{unknownWord(c.sample(f))}
 	} else if slices.ContainsFunc(template, func(w Word) bool { return strings.Contains(w.Text, "{}") }) {
 		found = c.found(f)
 	}

@@ -2,7 +2,6 @@ package shell
 
 import (
 	"path"
-	"slices"
 	"strings"
 )
 
@@ -85,13 +84,3 @@ func mayMatch(glob, name string) (mayHold, mayFail bool) {
 
 // onlyStars reports whether every version and locale reads glob in the same way.
 func onlyStars(glob string) bool { return !strings.ContainsAny(glob, `?[\`) }
-
-// sample stands for the files below root that gate has not listed.
-func sample(root string, steps []step) string {
-	name := "{}"
-	if i := slices.IndexFunc(steps, func(s step) bool { return s.name == "-name" }); i >= 0 &&
-		reaches(steps, candidate{Entry: Entry{Name: steps[i].value}}) {
-		name = steps[i].value
-	}
-	return strings.TrimSuffix(root, "/") + "/" + name
-}

@@ -44,12 +44,15 @@ func (c *call) bsdSuffix() {
 
 // backup writes the copy that an option such as -i.bak keeps of file.
 func (c *call) backup(file Word) {
+	if !c.spend(len(c.uses)) {
+		return
+	}
 	for _, suffix := range c.values(edits) {
+		if !c.spend(entryCost + len(suffix.Text)) {
+			return
+		}
 		if strings.ContainsAny(suffix.Text, "*/") {
 			c.doubt("the backup " + brief(suffix.Text) + " may land anywhere")
-		}
-		if !c.spend(len(c.uses)) {
-			return
 		}
 		c.touch(Write, file.with(file.Text+suffix.Text), false)
 	}
