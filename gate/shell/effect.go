@@ -43,7 +43,7 @@ func (s *splitter) touch(op Op, w Word, recursive bool) {
 // touchAs adds a copy of part for each place that w may name. An unknown word
 // is taken as typed, so that ~/.ssh/$KEY still meets a row for ~/.ssh.
 func (s *splitter) touchAs(part Part, w Word) {
-	if w.Text == "" || w.is(piped) {
+	if w.Text == "" || w.is(piped) || s.boxed {
 		return
 	}
 	if s.effects[part.Op] >= maxEffects || len(w.Text) > maxPath {
@@ -111,7 +111,7 @@ func (s *splitter) isStream(name string, op Op) bool {
 }
 
 // guess reads every way in which an argument of a program that gate does not
-// model could name a file: whole, after = or @, or joined to a short option.
+// model could name a file: whole, after = or @, in a list, or joined to a short option.
 func (s *splitter) guess(w Word, recursive bool) {
 	names := []string{w.Text}
 	if isOption(w.Text) {
@@ -123,6 +123,13 @@ func (s *splitter) guess(w Word, recursive bool) {
 	for _, mark := range [...]string{"=", "@", ":", "file://"} {
 		if _, name, ok := strings.Cut(w.Text, mark); ok && !strings.HasPrefix(name, "//") {
 			names = append(names, name)
+		}
+	}
+	if !strings.ContainsAny(w.Text, " \t\n") && !strings.Contains(w.Text, "://") && len(w.Text) <= maxPath {
+		for name := range strings.FieldsFuncSeq(w.Text, func(r rune) bool { return r == ':' || r == ',' || r == '=' }) {
+			if name != w.Text && (name[0] == '/' || name[0] == '~') { // as in docker -v ~/a:/b
+				names = append(names, name)
+			}
 		}
 	}
 	for _, name := range names {

@@ -48,7 +48,7 @@ func (c *call) optionsFirst() {
 				c.touch(Read, u.value, false)
 			}
 		}
-		if before := c.state; u.roles.has(chdir) {
+		if before := c.state; u.roles.has(chdir) && (len(c.dirs[0]) <= wordCost || c.spend(len(c.dirs[0]))) {
 			if c.changeDir(u.value, true); u.roles.has(also) {
 				c.state = before.merge(c.state)
 			}
@@ -61,6 +61,10 @@ func (c *call) operandRole(i int) roles {
 	role := c.operandRoles(c.program, i) | c.roles&(recursive|follows)
 	if c.roles.has(noSave) {
 		role &^= changes | remove
+	}
+	// Were git restore . to reach the hook settings, no owner could allow it. It is left to its row, as git reset is.
+	if traits := c.program.traits; traits.has(quiet) && traits.has(recursive) && c.dir() == c.env.Dir && path.Clean(c.operands[i].Text) == "." {
+		role &^= recursive
 	}
 	return role
 }

@@ -50,6 +50,10 @@ func (p *program) scan(words []Word) *arguments {
 		default:
 			return a
 		}
+		if last := len(a.uses) - 1; last >= 0 && a.uses[last].roles.has(command) && a.uses[last].value.Text != "" {
+			a.rest, a.restRole = append([]Word{a.uses[last].value}, words...), command // as in python -m pip install
+			return a
+		}
 	}
 	return a
 }

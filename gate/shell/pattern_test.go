@@ -80,6 +80,12 @@ func TestWide(t *testing.T) {
 		source | . a | yes
 		rm | git rm a | no
 		rm | rmdir a | no
+		pip install | pip3.12 install a | yes
+		npm publish | npx npm@9 publish | yes
+		python3 | python2 | no
+		git branch -D | git branch -df a | yes
+		git branch -D | git branch -d a | no
+		git branch --delete --force | git branch -D a | yes
 		rm | v=/bin/rm | no
 		rm | $X a | doubt
 		rm | "$X"/rm | yes

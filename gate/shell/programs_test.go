@@ -121,6 +121,10 @@ func TestArgumentsOfOtherPrograms(t *testing.T) {
 		x file:///a https://h.example/.env  => r:/a
 		x 'fix the .env' 'my notes'  => r:my notes
 		x -r ~  => R:/h
+		x a,src=/b,c=d  => r:/b r:/b,c=d r:a,src=/b,c=d
+		docker run -v ~/.ssh:/k i  => r:/h/.ssh r:/h/.ssh:/k r:/k
+		ag -A 3 a  => R:.
+		docker exec c grep -r a /; cat b  => r:b
 		x "$Y"  => ? r:$Y
 		./run.sh  => r:run.sh
 		git gc a  => r:a r:gc
@@ -176,6 +180,17 @@ func TestWhatWritersWrite(t *testing.T) {
 		git rm --cached a  =>
 		git mv a.go b  => [d:a.go] [w:a.go] [w:b]
 		uv run rm a  => d:a
+		git restore sub .  => [W:sub] [w:.]
+		git clean -fd -e a sub  => [D:sub]
+		git clean -n sub  =>
+		git -C sub restore .  => [W:sub]
+		rimraf .  => [D:.]
+		uv run --odd b rm a  => d:a
+		git stash push -m a b  => [W:b]
+		vim -c x a  => [w:a]
+		yq . a  =>
+		prettier --write a  => [w:a]
+		go build -mod=mod -o a ./sub  => [w:a]
 	`)
 }
 

@@ -25,6 +25,7 @@ const (
 	assigns
 	dashes
 	elsewhere
+	container
 	posix
 
 	// What a value or an operand is.
@@ -80,7 +81,7 @@ const (
 // roleNames is in the order of the constants.
 var roleNames = [...]string{
 	"free", "loose", "inert", "quiet", "builtin", "shell", "grouped", "negatable", "unbundled", "ordered", "leading", "apart", "keyed", "keyletters",
-	"assigns", "dashes", "remote", "posix",
+	"assigns", "dashes", "remote", "container", "posix",
 
 	"read", "write", "delete", "output", "guess", "revision", "source", "target", "into", "chdir", "variable", "sed", "awk",
 	"url", "upload", "method", "command", "line", "other", "owner", "placeholder",

@@ -45,6 +45,7 @@ type splitter struct {
 	jumps  []state // where break, continue and return left from
 	fed    bool    // inside a script that its shell reads from standard input
 	remote bool    // inside a command for another machine
+	boxed  bool    // and that is a container, whose files no row is about
 
 	functions map[string][]*function
 	later     []*function // code that may run at any time: traps, and functions that nothing calls

@@ -17,7 +17,7 @@ func (p Pattern) Wide(part Part) (fits, doubt bool) {
 	if sub, ok := strings.CutPrefix(name, "git-"); ok && p.words[0] == "git" {
 		name, words = "git", append([]Word{{Text: sub}}, words...)
 	}
-	if want := strings.ToLower(path.Base(p.words[0])); !matches(want, name) && (want != "source" || name != ".") {
+	if want := strings.ToLower(path.Base(p.words[0])); !matches(want, name) && want != unversioned(name) && (want != "source" || name != ".") {
 		return false, part.Words[0].Unknown && !part.Free
 	}
 	wanted, entry := p.words[1:], lookupProgram(name)
@@ -37,6 +37,12 @@ func (p Pattern) Wide(part Part) (fits, doubt bool) {
 		}
 	}
 	return true, false
+}
+
+// unversioned turns pip3, python3.12 and npm@latest into the program's plain name.
+func unversioned(name string) string {
+	name, _, _ = strings.Cut(name, "@")
+	return strings.TrimRight(name, "0123456789.")
 }
 
 // hasSubcommand looks for want as the first operand. After an option that the
@@ -97,11 +103,26 @@ func spellings(entry *program, words []Word) spelled {
 				given.words = append(given.words, u.value)
 			}
 		}
+		given.addShortcuts(entry)
 		given.strange = slices.Concat(given.strange, a.strange, a.negated)
 		entry, words = a.sub, a.rest
 	}
 	given.strange = append(given.strange, words...)
 	return given
+}
+
+// addShortcuts spells an option such as git branch -D as the options that it
+// stands for, and the other way round.
+func (g *spelled) addShortcuts(entry *program) {
+	for short, long := range entry.lists {
+		switch {
+		case !isOption(short):
+		case slices.Contains(g.options, short):
+			g.options = append(g.options, long...)
+		case !slices.ContainsFunc(long, func(name string) bool { return !slices.Contains(g.options, name) }):
+			g.options = append(g.options, short)
+		}
+	}
 }
 
 func (g spelled) has(want, home string) bool {

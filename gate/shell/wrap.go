@@ -7,9 +7,9 @@ import (
 
 // runRest judges what a wrapper, a shell or gate itself goes on to run.
 func (c *call) runRest() {
-	if c.roles.has(elsewhere) && c.program.traits.has(interactive) {
-		defer func(was bool) { c.remote = was }(c.remote)
-		c.remote, c.dirs = true, []string{absolute("/", c.env.Home)}
+	if c.roles.has(elsewhere) {
+		defer func(remote, boxed bool) { c.remote, c.boxed = remote, boxed }(c.remote, c.boxed)
+		c.remote, c.boxed, c.dirs = true, c.boxed || c.roles.has(container), []string{absolute("/", c.env.Home)}
 	}
 	switch {
 	case c.roles.has(noRun):
@@ -32,6 +32,7 @@ func (c *call) runRest() {
 		if c.wrapped(c.rest); c.roles.has(quiet) {
 			excuse(c.parts[from:min(from+1, len(c.parts))])
 		}
+		c.skipStrangeValue()
 	case c.roles.has(interactive) && !c.roles.has(line):
 		c.scriptFromInput()
 	case c.roles.has(assigns): // env alone prints the environment
@@ -42,6 +43,25 @@ func (c *call) runRest() {
 func (c *call) wrapped(words []Word) {
 	if c.handOver(len(words)) {
 		c.nested(func() { c.isolated(func() { c.run(words) }) })
+	}
+}
+
+// skipStrangeValue judges a wrapper again without its last unlisted option and
+// the word after it. That may be the option's value, so that the command starts later.
+func (c *call) skipStrangeValue() {
+	if len(c.strange) == 0 {
+		return
+	}
+	odd := c.strange[len(c.strange)-1]
+	i := slices.Index(c.words, odd)
+	if i < 0 || i+2 >= len(c.words) || strings.Contains(odd.Text, "=") || isOption(c.words[i+1].Text) || !c.spend(len(c.words)*wordCost) {
+		return
+	}
+	again := *c
+	again.words = slices.Concat(c.words[:i], c.words[i+2:])
+	again.arguments = c.program.scan(again.words)
+	if len(again.rest) > 0 {
+		c.nested(again.runRest)
 	}
 }
 

@@ -42,6 +42,23 @@ func TestWrappers(t *testing.T) {
 		uv run --with b a  => uv run --with b a; [a]
 		git rebase -x 'a; b'  => git rebase -x 'a; b'; a; b
 		git bisect run a  => git bisect run a; a
+		uv run --odd b a  => uv run --odd b a; [b a]; [a]
+		uv run --odd=b a b  => uv run --odd=b a b; [a b]
+		uv run --odd --with b a  => uv run --odd --with b a; [a]
+		strace -s 9 -P b a  => strace -s 9 -P b a?; 9 -P b a; b a; a
+		direnv exec . a  => direnv exec . a; [a]
+		mise x node -- a  => mise x node -- a; [a]
+		conda run -n b a  => conda run -n b a; [a]
+		cross-env PATH=. a  => cross-env PATH=. a; ?; [a]
+		python3 -u -mpip install -m  => python3 -u -mpip install -m; [pip install -m]
+		python a -m b  => python a -m b
+		python -m  => python -m
+		nix develop . -c a -b  => nix develop . -c a -b; [a -b]
+		fd -e go -x rm -f  => fd -e go -x rm -f?; rm -f
+		docker exec -it -u b c a  => docker exec -it -u b c a; [a]
+		kubectl -n b exec c -- a  => kubectl -n b exec c -- a; [a]
+		tmux new -d -s b 'a; c'  => tmux new -d -s b 'a; c'; a; c
+		echo a | at now  => echo a; at now?; a
 		/l/g push  => /l/g push; [git push]
 		ln -s /usr/bin/git n; ./n push  => ln -s /usr/bin/git n; ./n push; [git push]
 		$X a  => $X a?
