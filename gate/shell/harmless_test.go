@@ -133,6 +133,7 @@ func TestStarterProgramsStayHarmless(t *testing.T) {
 		grep --context a .env
 		hostname -F a
 		hostname -b
+		wait -p PATH
 		awk -E a
 		awk -d 1
 		awk -D 1
