@@ -85,27 +85,32 @@ func logCommand() command {
 	}
 }
 
-func (a *app) showLog(e *engine.Engine, f *filter, last int, asJSON bool) error {
+func (a *app) showLog(e *engine.Engine, f *filter, last int, asJSON bool) (err error) {
 	out := newPage(a.stdout)
 	progress, done := a.progress()
-	var tail []string
-	err := e.Records(progress, func(r *store.Record, raw []byte) error {
-		if !f.picks(r) {
+	each := func(from int64, show func(line string)) error {
+		return e.RecordsFrom(from, progress, func(r *store.Record, raw []byte) error {
+			switch {
+			case !f.picks(r):
+			case asJSON:
+				show(safeJSON(raw))
+			default:
+				show(logLine(r))
+			}
 			return nil
+		})
+	}
+	var tail []string
+	if last == 0 {
+		err = each(0, out.line)
+	}
+	// The last few are looked for in ever more of the log's end.
+	for size, from := int64(last)<<10, int64(-1); err == nil && len(tail) < last && from != 0; size *= 16 {
+		if from, err = e.Store.Tail(size); err == nil {
+			tail = nil
+			err = each(from, func(line string) { tail = append(tail[max(len(tail)-last+1, 0):], line) })
 		}
-		var line string
-		if asJSON {
-			line = safeJSON(raw)
-		} else {
-			line = logLine(r)
-		}
-		if last > 0 {
-			tail = append(tail[max(len(tail)-last+1, 0):], line)
-		} else {
-			out.line(line)
-		}
-		return nil
-	})
+	}
 	done()
 	for _, line := range tail {
 		out.line(line)

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -10,12 +11,15 @@ import (
 
 // Records visits every record in the log, oldest first, with its line.
 func (e *Engine) Records(progress store.Progress, visit func(r *store.Record, line []byte) error) error {
-	number := 0
-	_, err := e.Store.Lines(0, progress, func(line []byte) error {
-		number++
+	return e.RecordsFrom(0, progress, visit)
+}
+
+// RecordsFrom is Records from the line at an offset on.
+func (e *Engine) RecordsFrom(offset int64, progress store.Progress, visit func(r *store.Record, line []byte) error) error {
+	_, err := e.Store.Lines(offset, progress, func(line []byte) error {
 		r, err := store.Decode(line)
 		if err != nil {
-			return fmt.Errorf("line %d of the log is not a record; see gate log --verify", number)
+			return errors.New("a line of the log is not a record; gate log --verify says which")
 		}
 		return visit(&r, line)
 	})

@@ -82,6 +82,23 @@ func (s *Store) Lines(from int64, progress Progress, visit func(line []byte) err
 	})
 }
 
+// Tail returns the offset of the first line that starts within the log's last size bytes.
+func (s *Store) Tail(size int64) (int64, error) {
+	info, err := os.Stat(s.LogPath())
+	if err != nil || info.Size() <= size {
+		return 0, nil // reading from the start reports what is wrong
+	}
+	from := info.Size() - size - 1
+	_, err = s.read(from, nil, func(line []byte, _ bool) error {
+		from = min(from+int64(len(line))+1, info.Size())
+		return io.EOF
+	})
+	if err == io.EOF {
+		err = nil
+	}
+	return from, err
+}
+
 // Report is what Verify found in a log that holds together.
 type Report struct {
 	Records int64

@@ -227,3 +227,15 @@ func FuzzLog(f *testing.F) {
 		}
 	})
 }
+
+func TestTailStartsAtALine(t *testing.T) {
+	s, _ := filled(t)
+	log, err := os.ReadFile(s.LogPath())
+	must(t, err)
+	last := bytes.LastIndexByte(log[:len(log)-1], '\n') + 1
+	for size, want := range map[int]int{len(log): 0, len(log) - last: last, len(log) - last + 1: last, len(log) - last - 1: len(log)} {
+		if got, err := s.Tail(int64(size)); err != nil || got != int64(want) {
+			t.Errorf("the last %d bytes: got %d, %v, want %d", size, got, err, want)
+		}
+	}
+}
