@@ -31,6 +31,9 @@ func TestStarterProgramsStayHarmless(t *testing.T) {
 		git --git-dir=../q/.git commit  => [w:.git] [w:/h/q/.git/.git]
 		git config -f a b c  => [w:.git/config] w:a
 		git config -f a b  =>
+		git symbolic-ref --short HEAD  =>
+		git symbolic-ref HEAD refs/heads/a  => [w:.git/HEAD]
+		git symbolic-ref -d HEAD  => [w:.git/HEAD]
 		git branch -c a  => [w:.git/refs]
 		git branch -l -f a  => [w:.git/refs]
 		git branch -u a  => [w:.git/refs]
