@@ -11,8 +11,9 @@ import (
 var hookSettings = []string{
 	".claude/settings.json", ".claude/settings.local.json",
 	".codex/hooks.json", ".codex/config.toml",
-	".gemini/settings.json",
-	".hermes/config.yaml", ".hermes/shell-hooks-allowlist.json",
+	".gemini/settings.json", ".gemini/.env", ".gemini/extensions/extension-enablement.json",
+	".gemini/extensions/gate/gemini-extension.json", ".gemini/extensions/gate/hooks/hooks.json",
+	".hermes/config.yaml", ".hermes/.env", ".hermes/shell-hooks-allowlist.json",
 }
 
 // systemSettings do the same for all users.

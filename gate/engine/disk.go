@@ -28,8 +28,10 @@ func Here() Place {
 		{"CODEX_HOME", "hooks.json"},
 		{"CODEX_HOME", "config.toml"},
 		{"GEMINI_CLI_HOME", ".gemini/settings.json"},
+		{"GEMINI_CLI_HOME", ".gemini/extensions/gate"},
 		{"GEMINI_CLI_SYSTEM_SETTINGS_PATH", ""},
 		{"HERMES_HOME", "config.yaml"},
+		{"HERMES_HOME", ".env"},
 		{"HERMES_HOME", "shell-hooks-allowlist.json"},
 	} {
 		if dir := os.Getenv(moved.variable); filepath.IsAbs(dir) {

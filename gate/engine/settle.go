@@ -28,6 +28,13 @@ func (t *trial) settle() error {
 	case state == Edited:
 		t.answer.Verdict, t.answer.ID, t.answer.Edited = max(verdict, gate.Ask), status.ID, true
 		t.answer.Reason = "the owner edited this; get the approved version with gate take " + status.ID
+		if t.call.Via == ViaHook {
+			// A hooked agent must make the call itself, so it is shown the version without spending it.
+			r, err := t.request(status.ID)
+			if l.keep(err); r != nil {
+				t.answer.Payload = r.approved().Payload
+			}
+		}
 	case state == Approved && verdict <= status.Tier:
 		t.answer.ID, t.answer.Reason = status.ID, fmt.Sprintf("the owner approved this, once (the table says %s: %s)", verdict, t.answer.Reason)
 		t.record.By = status.By.Who + " through " + status.By.Via
