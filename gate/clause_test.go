@@ -66,6 +66,10 @@ a.b = x
 	-N {"a":[{"b":"x"},{"c":1}]}
 	AN {"a.b":"x"}
 	-- {"ab":"x","a":"x","a.":"x","a.bc":"x"}
+a.1.b = x
+	-N {"a":[{"b":"y"},{"b":"x"}]}
+	-- {"a":[{"b":"x"},{"b":"y"}]}
+	AN {"a":{"1":{"b":"x"}}}
 a.b > 1
 	-? {"a":[{"b":0},{"c":2}]}
 	-N {"a":[{"b":2},{"c":2}]}
@@ -248,6 +252,8 @@ path under ., ~/docs/
 	-N {"path":"in/../../x"}
 	-N {"path":["a","/etc/a"]}
 	-? {"path":"~root/x"}
+	-? {"path":"https://a.example/x"}
+	AN {"path":"cache/https://a.example"}
 	-? {"path":"a\u0000"}
 	-N {"path":"loop/x"}
 	-- {}
@@ -389,6 +395,8 @@ func TestBadClauses(t *testing.T) {
 		"a = x, not y":                "more than a value",
 		"runs ls, runs cat":           "more than a value",
 		"runs ls nad tainted":         "more than a value",
+		`a = b\|c`:                    "like a list",
+		"runs rm / dd":                "like a list",
 		"a missing b":                 "cannot read",
 		"a matches `(`":               "missing closing",
 		"a matches":                   "no expression",

@@ -78,7 +78,7 @@ func TestDomainsAndAgents(t *testing.T) {
 func TestCommandLines(t *testing.T) {
 	verdicts(t, rows(t, "shell | auto | runs ls, cat, curl, source ./ok.sh", "web.fetch | auto | host = a.example", "file.write | auto | path under .",
 		"shell | never | command has forbidden", "shell | hold | runs cat and text has marker", "file.write | hold | command has sneaky", "web.send | never | text has pin"),
-		"auto shell cd src && ls", `auto shell {"command":"ls","description":"rm"}`, `auto shell {"command":["ls","a b;c's"]}`, `auto shell "ls"`,
+		"auto shell cd src && ls", `auto shell {"command":"ls","description":"rm"}`, `auto shell {"command":["ls","a b;c's"]}`, `auto shell "ls"`, `ask shell "ls # $(date)"`,
 		"ask shell ls; date", "ask shell ", `ask shell {"cmd":"ls"}`, `ask shell {"command":{"a":"ls"}}`, `ask shell {"command":"ls","COMMAND":"date"}`,
 		`ask shell {"command":"ls","method":"delete"}`, "never shell ls # forbidden", "never shell { gate approve x; }",
 		"hold shell cat a.txt; ls marker", "auto shell ls marker", "hold shell ls sneaky > b", "auto shell ls > b",
@@ -108,6 +108,10 @@ func TestSelfProtection(t *testing.T) {
 		{"/opt", "auto", "auto", "never"},
 		{"~/dots/hooks", "auto", "never", "never"},
 		{"/x/.Claude/settings.json", "auto", "never", "never"},
+		{"~/.gemini/extensions/gate", "auto", "auto", "never"},
+		{"~/.gemini/extensions/gate/hooks/hooks.json", "auto", "never", "never"},
+		{"~/.gemini/extensions/other/a", "auto", "auto", "auto"},
+		{".gemini/.env", "auto", "never", "never"},
 		{"/x/.claude", "auto", "auto", "never"},
 		{"/x/my.claude/settings.json", "auto", "auto", "auto"},
 		{"/etc/codex/requirements.toml", "auto", "never", "never"},
@@ -188,6 +192,7 @@ func TestReasons(t *testing.T) {
 		`c {"path":"\""}`: `c "\"": no row allows it []`,
 		"shell ls x":      "shell, by p.md:5; this overrules auto at p.md:3 [5 3]",
 		"shell ls > y":    `file.write "/h/p/y": no row allows it [3]`,
+		"shell PATH=. ls": "shell: the variable PATH changes what runs [3]",
 		"shell cd .":      "nothing in it needs a row []",
 	} {
 		kind, payload, _ := strings.Cut(step, " ")

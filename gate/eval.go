@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"gate/gate/shell"
-	"gate/table"
 )
 
 // truth is ordered so that min is "and" and max is "or".
@@ -23,63 +22,6 @@ func truthOf(b bool) truth {
 	}
 	return no
 }
-
-// memo keeps what was read from a part, since many rows may ask for the same.
-type memo struct {
-	fields []*field
-	truths map[reading]truth // of a command line, which each of its parts asks about
-}
-
-type reading struct {
-	clause *clause
-	wide   bool
-}
-
-// field reads a name from the part's payload, with what gate knows about it.
-func (pt *part) field(name string, wide bool) *field {
-	for _, f := range pt.memo.fields {
-		if f.name == name && f.wide == wide {
-			return f
-		}
-	}
-	var f field
-	switch p := pt.payload; {
-	case name == "text":
-		f = p.allText(wide)
-	case name == "to":
-		f = p.recipients(wide)
-	case name == "host":
-		f = hosts(*pt.field("url", wide))
-		if wide && len(f.values) == 0 && !f.unreadable {
-			f = p.field(name, wide)
-		}
-	case wide && p.isScalar(0) && (name == "path" && strings.HasPrefix(pt.kind, "file.") || name == "url" && strings.HasPrefix(pt.kind, "web.")):
-		// Plain text given to one of these kinds is most likely its subject.
-		if f.gaps = strings.TrimSpace(p.scalar(0)) == ""; !f.gaps {
-			f.values = []value{{text: strings.TrimSpace(p.scalar(0))}}
-		}
-	case wide && name == "path" && !p.made && strings.HasPrefix(pt.kind, "file."):
-		f = p.paths()
-	default:
-		f = p.field(name, wide)
-	}
-	if len(f.values) == 0 && !f.unreadable {
-		// A rule may name the payload itself, as an envelope does.
-		if inner, found := strings.CutPrefix(name, "payload."); found && wide {
-			return pt.field(inner, wide)
-		} else if name == "payload" && wide {
-			return pt.field("text", wide)
-		}
-		return &absent
-	}
-	kept := f
-	kept.name, kept.wide = name, wide
-	pt.memo.fields = append(pt.memo.fields, &kept)
-	return &kept
-}
-
-// absent is every field that a payload does not have. It is never changed.
-var absent = field{gaps: true, located: true}
 
 // test says whether a clause holds for a part, in one of the two readings.
 func (s *Subject) test(c *clause, pt *part, wide bool) truth {
@@ -144,8 +86,7 @@ func (s *Subject) testPayload(c *clause, pt *part, wide bool) truth {
 		return missing(c, pt, wide)
 	case c.field == "text" && (c.op == opHas || c.op == opMatches):
 		// The text is one value, and its keys count wherever that is stricter.
-		f := pt.field("text", wide != c.not)
-		return truthOf(c.inText(f, wide != c.not) != c.not)
+		return truthOf(c.inText(pt, wide != c.not) != c.not)
 	}
 	f := pt.field(c.field, wide)
 	t := truthOf(!wide)
@@ -227,94 +168,6 @@ func (s *Subject) targetsOf(c *clause) []target {
 		s.targets[c] = targets
 	}
 	return targets
-}
-
-// passes tests one value. A broad test also sees through disguises.
-func (c *clause) passes(v *value, broad bool) truth {
-	switch c.op {
-	case opEquals:
-		return truthOf(c.equals(v, broad))
-	case opHas:
-		return truthOf(slices.ContainsFunc(c.values, func(phrase string) bool { return strings.Contains(v.folded(), phrase) }))
-	case opMatches:
-		re := c.compiled.regexp()
-		return truthOf(re.MatchString(v.text) || broad && !table.ASCII(v.text) && (re.MatchString(unmask(v.text)) || re.MatchString(straightQuotes(v.text))))
-	}
-	n, ok := parseNumber(v.text)
-	bound, _ := parseNumber(c.values[0])
-	order, comparable := n.compare(bound)
-	if !ok || !comparable {
-		return unsure
-	}
-	return truthOf(order < 0 && c.op <= opAtMost || order > 0 && c.op >= opMore || order == 0 && (c.op == opAtMost || c.op == opAtLeast))
-}
-
-func (v *value) folded() string {
-	if v.fold == "" {
-		v.fold = fold(v.text)
-	}
-	return v.fold
-}
-
-// equals reports whether a value fits one of c's globs. A field such as cc may hold several addresses, with names.
-func (c *clause) equals(v *value, broad bool) bool {
-	fits := func(v *value) bool {
-		return slices.ContainsFunc(c.values, func(want string) bool { return v.equals(want, broad) })
-	}
-	if !holdsAddresses(c.field) || !strings.Contains(v.text, "@") || slices.Contains(c.values, v.text) ||
-		!slices.ContainsFunc(c.values, func(want string) bool { return strings.Contains(want, "@") }) {
-		return fits(v)
-	}
-	var f field
-	if f.addAddresses(v.text); broad {
-		return fits(v) || slices.ContainsFunc(f.values, func(address value) bool { return fits(&address) })
-	}
-	return !f.unreadable && len(f.values) > 0 && !slices.ContainsFunc(f.values, func(address value) bool { return !fits(&address) })
-}
-
-func (v *value) equals(want string, broad bool) bool {
-	if v.number || broad {
-		if n, ok := parseNumber(want); ok {
-			if m, ok := parseNumber(v.text); ok {
-				order, comparable := n.compare(m)
-				return order == 0 && comparable
-			}
-		}
-	}
-	if broad {
-		want, text := fold(want), strings.TrimSpace(v.folded())
-		return Glob(want, text) || !allDigits(want) && boolean(want) != unsure && boolean(want) == boolean(text)
-	}
-	text := straightQuotes(v.text) // as the rule's own have been
-	return strings.EqualFold(want, text) || strings.Contains(want, "*") && Glob(strings.ToLower(want), strings.ToLower(text))
-}
-
-// boolean reads the usual spellings of true and false.
-func boolean(word string) truth {
-	switch word {
-	case "true", "yes", "1":
-		return yes
-	case "false", "no", "0":
-		return no
-	}
-	return unsure
-}
-
-// inText searches all of a payload's text. A phrase cannot span two strings.
-func (c *clause) inText(f *field, broad bool) bool {
-	if c.op == opMatches && !broad {
-		all := make([]string, len(f.values))
-		for i, v := range f.values {
-			all[i] = v.text
-		}
-		return c.compiled.regexp().MatchString(strings.Join(all, "\n"))
-	}
-	for i := range f.values {
-		if c.passes(&f.values[i], broad) == yes {
-			return true
-		}
-	}
-	return false
 }
 
 func missing(c *clause, pt *part, wide bool) truth {

@@ -2,8 +2,10 @@ package gate
 
 import (
 	"cmp"
+	"iter"
 	"net/url"
 	"slices"
+	"strconv"
 	"strings"
 
 	"gate/table"
@@ -35,10 +37,16 @@ func (p *payload) find(at int, path string, visit func(at int)) (gaps bool) {
 		visit(at)
 		return false
 	}
+	index := 0
 	for child := range p.children(at) {
 		rest, ok := path, true
 		if kind == '{' {
 			rest, ok = cutKey(path, p.name(child))
+		} else if path != "" && allDigits(path[:1]) {
+			if inside, indexed := cutKey(path, strconv.Itoa(index)); indexed {
+				rest = inside
+			}
+			index++
 		}
 		if ok {
 			found, gaps = true, p.find(child, rest, visit) || gaps
@@ -113,20 +121,17 @@ func (p *payload) field(path string, wide bool) (f field) {
 	return f
 }
 
-// allText returns every scalar in the payload, and its keys too if asked.
-func (p *payload) allText(keys bool) (f field) {
-	for at := range p.nodes {
-		if key := p.key(at); keys && !p.made && key != "" {
-			f.values = append(f.values, value{text: key})
+// texts yields every scalar in the payload, and its keys too if asked.
+func (p *payload) texts(keys bool) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		next := func(text string) bool { return text == "" || yield(text) }
+		for at := range p.nodes {
+			if keys && !p.made && !next(p.key(at)) || p.isScalar(at) && !next(p.scalar(at)) {
+				return
+			}
 		}
-		if p.isScalar(at) && p.scalar(at) != "" {
-			f.values = append(f.values, value{text: p.scalar(at)})
-		}
+		next(p.raw)
 	}
-	if p.raw != "" {
-		f.values = append(f.values, value{text: p.raw})
-	}
-	return f
 }
 
 var recipientKeys = []string{"to", "cc", "bcc", "recipient", "recipients", "participants", "attendees", "email", "emails"}

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"gate/gate/shell"
+	"gate/table"
 )
 
 // Place is where an action runs, and what it may not touch there.
@@ -79,7 +80,7 @@ func (s *Subject) add(step Step, dir string) error {
 	pt := &part{kind: Normal(step.Kind), guarded: guardedWords(step.Kind), payload: p, dir: dir, doubt: p.doubt, verbs: guardedVerbs(p)}
 	s.parts = append(s.parts, pt)
 	if pt.kind == KindShell {
-		return s.addCommands(pt)
+		return s.addCommands(pt, step.Payload)
 	}
 	pt.recursive = pt.kind == KindDelete
 	p.find(0, "recursive", func(at int) { pt.recursive = pt.recursive || p.nodes[at].kind != 'f' })
@@ -115,9 +116,9 @@ var effectKinds = [...]string{
 
 // addCommands adds what a command line does. The line itself then needs no
 // auto row, but still meets the stricter ones.
-func (s *Subject) addCommands(line *part) error {
+func (s *Subject) addCommands(line *part, src []byte) error {
 	line.free = true
-	commands := commandLines(line.payload)
+	commands := commandLines(line.payload, src)
 	if line.payload.isScalar(0) {
 		line.payload = fieldPayload("command", line.payload.scalar(0))
 	}
@@ -162,9 +163,12 @@ func (s *Subject) addCommands(line *part) error {
 }
 
 // commandLines returns every line that a payload could be taken to run.
-func commandLines(p *payload) (lines []string) {
-	if p.isScalar(0) {
+func commandLines(p *payload, src []byte) (lines []string) {
+	if p.plain {
 		return []string{p.scalar(0)}
+	} else if p.isScalar(0) {
+		// To a shell, a JSON string is a word in quotes, inside which $(…) still runs.
+		return []string{p.scalar(0), string(table.Decode(src))}
 	}
 	if p.raw != "" {
 		lines = append(lines, p.raw)
@@ -189,6 +193,8 @@ func commandLines(p *payload) (lines []string) {
 // String names a part in a message.
 func (pt *part) String() string {
 	switch {
+	case pt.source != nil && pt.kind == KindShell && len(pt.source.Words) == 0:
+		return KindShell
 	case pt.source != nil && pt.kind == KindShell:
 		return quoted(pt.payload.scalar(1))
 	case pt.source != nil:

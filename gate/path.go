@@ -54,8 +54,10 @@ func fromURL(name string) string {
 
 // locate works out the forms of a path in a part's payload.
 func (pl *Place) locate(name string, pt *part) (l location, ok bool) {
-	full, ok := pl.absolute(fromURL(name), pt.dir)
-	if !ok {
+	name = fromURL(name)
+	full, ok := pl.absolute(name, pt.dir)
+	// A tool may fetch a path that is a URL. A command's own paths are absolute by now.
+	if scheme, _, isURL := strings.Cut(name, "://"); !ok || isURL && !strings.Contains(scheme, "/") {
 		return l, false
 	}
 	// Some tools clean a path before the kernel sees it, and some do not.

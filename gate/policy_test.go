@@ -64,6 +64,7 @@ func TestPolicyErrors(t *testing.T) {
 		{head + "| " + strings.Repeat("a", 257) + " | never |\n", 3, "not a kind"},
 		{head + "| a.b c.d | never |\n", 3, "more than one kind"},
 		{head + "| payment or a.b | never |\n", 3, "more than one kind"},
+		{head + "| file.read in home | never |\n", 3, "more than one kind"},
 		{head + "| shell runs rm | never |\n", 3, "more than one kind"},
 		{head + "| a | auto | n < 1 |\n", 3, "3 cells but its header has 2"},
 		{head + "| ~~a~~ | ~~never~~ |\n", 3, "struck through"},

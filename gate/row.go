@@ -184,7 +184,7 @@ func runTogether(typed string) bool {
 	typed = strings.NewReplacer(" .", ".", ". ", ".").Replace(strings.TrimRight(typed, "."))
 	words, dotted := strings.Fields(strings.ToLower(typed)), 0
 	for i, word := range words {
-		if strings.Contains(word, ".") || word == KindShell && len(words) > 1 {
+		if strings.Contains(word, ".") || word == KindShell {
 			dotted++
 		}
 		if i == 0 || i == len(words)-1 {
@@ -199,7 +199,7 @@ func runTogether(typed string) bool {
 			}
 		}
 	}
-	return dotted > 1 || dotted == 1 && words[0] == KindShell
+	return dotted > 1 || len(words) > 1 && slices.Contains(effectKinds[:], words[0])
 }
 
 // strayMarks reports whether a kind has a bullet, a colon, dots or half of a bold mark on it.

@@ -21,10 +21,17 @@ func fold(text string) string {
 	}
 	var out strings.Builder
 	out.Grow(len(text))
+	writeFolded(&out, text)
+	return out.String()
+}
+
+func writeFolded(out *strings.Builder, text string) {
 	space := false
 	for _, r := range unmask(text) {
 		wasSpace := space
 		switch space = unicode.IsSpace(r); {
+		case '!' <= r && r <= '~':
+			out.WriteByte(byte(unicode.ToLower(r)))
 		case space && !wasSpace:
 			out.WriteByte(' ')
 		case space, unicode.IsControl(r):
@@ -37,7 +44,6 @@ func fold(text string) string {
 			out.WriteRune(unicode.ToLower(unicode.ToUpper(straight(r))))
 		}
 	}
-	return out.String()
 }
 
 func folded(text string) bool {

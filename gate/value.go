@@ -97,7 +97,8 @@ func (s *scanner) misread(c *clause, value string, later bool) *slip {
 	switch {
 	case readsAsClause(value, c, later) || later && c.op != opRuns && holds("<", ">", "≤", "≥") && isComparison(value):
 		return moreThanValue(value)
-	case holds("; ", "，", "、", "；") || c.op != opRuns && holds(" / ") && !holds(" / -") || c.onPaths() && holds(" ~/", " /", " ./", " *.", ";"):
+	case holds("; ", "，", "、", "；") || c.op != opRuns && holds(" / ") && !holds(" / -") || c.onPaths() && holds(" ~/", " /", " ./", " *.", ";") ||
+		c.op == opEquals && c.field != "command" && holds("|") || c.op == opRuns && slashedCommands(value):
 		return &slip{quoted(value) + " reads like a list", "put commas between values, or quotes around one"}
 	case c.op == opEquals && (value[0] == '=' || value[0] == '!' || isComparison("n "+value) && holds("<", ">")):
 		return &slip{quoted(value) + " starts like an operator", "write one of =, !=, <, <=, > and >=, or put the value in quotes"}
@@ -110,6 +111,12 @@ func (s *scanner) misread(c *clause, value string, later bool) *slip {
 		}
 	}
 	return nil
+}
+
+// slashedCommands tells "rm / dd" from "rm -rf / --force" and "ln -s / root".
+func slashedCommands(value string) bool {
+	before, after, found := strings.Cut(value, " / ")
+	return found && !strings.Contains(before, " -") && strings.IndexFunc(after, unicode.IsLetter) == 0
 }
 
 func moreThanValue(value string) *slip {

@@ -59,6 +59,10 @@ func (a *app) readAction(call *engine.Call, args []string) (err error) {
 	switch len(args) {
 	case 2:
 		call.Payload = gate.Bytes(args[1])
+		// A script may hand this very text to a shell, which would run more than its field command.
+		if gate.Normal(call.Kind) == gate.KindShell && strings.ContainsAny(args[1], "$`\n") && gate.IsJSON(call.Payload) {
+			return badCallf("this argument reads both as JSON and as a command line\n  hint: give JSON on stdin")
+		}
 	case 1:
 		call.Payload, err = a.readStdin(gate.MaxPayload, gate.ErrTooLarge)
 	default:
