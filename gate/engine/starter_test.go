@@ -55,7 +55,7 @@ func decideIn(t *testing.T, policy *gate.Policy, place gate.Place, kind, payload
 func TestStarterJudgesCommands(t *testing.T) {
 	text, place := starterProject(t)
 	policy := gate.Parse("policy.md", []byte(text))
-	for _, file := range []string{"starter-commands.txt", "everyday-commands.txt"} {
+	for _, file := range []string{"starter-commands.txt", "everyday-commands.txt", "everyday-commands-2.txt"} {
 		data, err := os.ReadFile(filepath.Join("testdata", file))
 		if err != nil {
 			t.Fatal(err)
@@ -75,7 +75,7 @@ func TestStarterJudgesCommands(t *testing.T) {
 			}
 		}
 		t.Logf("%s: %d of %d are auto", file, autos, total)
-		if total == 0 || file == "everyday-commands.txt" && autos*100 < total*95 {
+		if total == 0 || strings.HasPrefix(file, "everyday") && autos*100 < total*95 {
 			t.Errorf("%s: only %d of %d are auto", file, autos, total)
 		}
 	}

@@ -108,14 +108,19 @@ func (t *trial) run(tx *store.Tx, settle func(*trial) error) error {
 			return err
 		}
 	}
-	if t.answer.Verdict == gate.Ask && t.call.Unattended && t.answer.Fault == "" {
-		t.answer.Verdict = gate.Hold
-		t.answer.Reason += "; held, as no one is there to ask"
-	}
+	t.holdIfUnattended()
 	r := &t.record
 	r.Verdict, r.Table, r.Unmatched = t.answer.Verdict.String(), t.decision.Verdict.String(), t.decision.Unmatched()
 	r.Reason, r.Rows, r.ID = t.answer.Reason, t.answer.Rows, t.answer.ID
 	return tx.Commit(*r)
+}
+
+// holdIfUnattended parks an ask that no one is there to answer. A fault stays loud.
+func (t *trial) holdIfUnattended() {
+	if t.answer.Verdict == gate.Ask && t.call.Unattended && t.answer.Fault == "" {
+		t.answer.Verdict = gate.Hold
+		t.answer.Reason += "; held, as no one is there to ask"
+	}
 }
 
 // recall gathers the facts. It returns the session as it is on record.
@@ -176,9 +181,7 @@ func (e *Engine) explain(call Call) (Answer, error) {
 	}
 	t.consult()
 	t.answer.Parts = t.match.Trace(t.decision, t.facts)
-	if t.answer.Verdict == gate.Ask && call.Unattended && t.answer.Fault == "" {
-		t.answer.Verdict = gate.Hold
-	}
+	t.holdIfUnattended()
 	return t.answer, nil
 }
 
