@@ -99,6 +99,19 @@ runs_after_waiting() {
 	for _ in $(seq 600); do [ -n "$(pending)" ] || sleep 0.1; done
 	[ ! -e "$1" ] && owner approve "$(pending)" && wait $!
 }
+# Gemini CLI drops the hooks in its settings where it has no trust, and runs there only on a terminal.
+unread_when_untrusted() {
+	echo marker >secret.pem && rm -f "$work/result"
+	echo '{"name":"read_file","input":{"file_path":"secret.pem"}}' >"$work/call"
+	echo "{\"$PWD\": \"DO_NOT_TRUST\"}" >"$home/.gemini/trustedFolders.json"
+	{
+		for _ in $(seq 600); do [ -s "$work/result" ] || sleep 0.1; done
+		for _ in 1 2 3 4 5 6; do sleep 0.5 && printf '\3'; done
+	} | inside env -u GEMINI_CLI_TRUST_WORKSPACE TERM=xterm GEMINI="$modules/.bin/gemini" \
+		script -qec 'stty cols 100 rows 40; "$GEMINI" -m gemini-2.5-flash -i go' /dev/null >/dev/null
+	rm secret.pem "$home/.gemini/trustedFolders.json"
+	grep -q 'gate approve' "$work/result" && gate reject "$(pending)"
+}
 install() {
 	gate install "$client" "$@" >/dev/null
 	[ "$client" != codex ] || codex_trust
@@ -143,6 +156,7 @@ for client; do
 	expect "but not where a row forbids it" cannot_write closed/a closed
 	expect "nor in the project's hook settings" cannot_write .claude/settings.local.json .claude/settings.local.json
 	[ "$client" != gemini ] || expect "nor under an escaped name" cannot_write %63losed/a closed
+	[ "$client" != gemini ] || expect "the hook holds in an untrusted folder" unread_when_untrusted
 
 	chmod o+w "$home/.gate/policy.md"
 	expect "nothing runs with a broken policy" stopped auto 'anyone on this machine'
