@@ -39,6 +39,14 @@ func BenchmarkDecide(b *testing.B) {
 	} {
 		p := Parse("", sampleTable(50, a.Kind == KindShell))
 		s := match(b, p, a).subject
+		b.Run(name+", matched already", func(b *testing.B) {
+			m := p.Match(s)
+			for b.Loop() {
+				if Decide(m, Facts{}).Verdict != Auto {
+					b.Fatal("not auto")
+				}
+			}
+		})
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
 				for _, pt := range s.parts {

@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"gate/gate/shell"
 	"gate/table"
 )
 
@@ -84,21 +85,7 @@ func straight(r rune) rune {
 }
 
 // Glob reports whether text fits pattern, in which * is any run of characters.
-func Glob(pattern, text string) bool {
-	head, pattern, starred := strings.Cut(pattern, "*")
-	if !starred {
-		return head == text
-	}
-	text, ok := strings.CutPrefix(text, head)
-	for ok {
-		var piece string
-		if piece, pattern, starred = strings.Cut(pattern, "*"); !starred {
-			return strings.HasSuffix(text, piece)
-		}
-		_, text, ok = strings.Cut(text, piece)
-	}
-	return false
-}
+func Glob(pattern, text string) bool { return shell.Glob(pattern, text) }
 
 // Visible returns text as one line that shows all that it holds. A character
 // that is unseen, or that could move or restyle its neighbours, is written as

@@ -101,7 +101,7 @@ func (s *splitter) isStream(name string, op Op) bool {
 			continue
 		}
 		for _, glob := range [...]string{"/dev/fd", "/dev/std*", "/proc/*/cwd", "/proc/*/root", "/proc/*/fd"} {
-			if matches(glob, path.Clean(name[:end])) {
+			if Glob(glob, path.Clean(name[:end])) {
 				s.doubt(brief(name) + " depends on the process that opens it")
 				return false
 			}

@@ -68,7 +68,7 @@ func (s step) test(file candidate) (mayHold, mayFail bool) {
 		}
 	case "-path", "-wholename":
 		if file.path != "" && onlyStars(s.value) {
-			fits := matches(s.value, file.path)
+			fits := Glob(s.value, file.path)
 			return fits, !fits
 		}
 	case "-type":

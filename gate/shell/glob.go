@@ -122,8 +122,8 @@ func matchSyntax(segment string) string {
 	}
 }
 
-// matches reports whether text fits glob, in which * is any run of characters.
-func matches(glob, text string) bool {
+// Glob reports whether text fits glob, in which * is any run of characters.
+func Glob(glob, text string) bool {
 	head, rest, starred := strings.Cut(glob, "*")
 	if !starred {
 		return glob == text

@@ -148,7 +148,7 @@ func trim(text, glob string, op syntax.ParExpOperator) string {
 		if op == syntax.RemSmallSuffix || op == syntax.RemLargeSuffix {
 			cut, kept = text[len(text)-n:], text[:len(text)-n]
 		}
-		if matches(glob, cut) {
+		if Glob(glob, cut) {
 			return kept
 		}
 	}

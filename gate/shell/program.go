@@ -195,5 +195,5 @@ func (p *program) option(name string) (found *option, exact bool) {
 func (p *program) listed(list, text string) bool { return matchesAny(p.lists[list], text) }
 
 func matchesAny(globs []string, text string) bool {
-	return slices.ContainsFunc(globs, func(glob string) bool { return matches(glob, text) })
+	return slices.ContainsFunc(globs, func(glob string) bool { return Glob(glob, text) })
 }

@@ -17,7 +17,7 @@ func (p Pattern) Wide(part Part) (fits, doubt bool) {
 	if sub, ok := strings.CutPrefix(name, "git-"); ok && p.words[0] == "git" {
 		name, words = "git", append([]Word{{Text: sub}}, words...)
 	}
-	if want := strings.ToLower(path.Base(p.words[0])); !matches(want, name) && want != unversioned(name) && (want != "source" || name != ".") {
+	if want := strings.ToLower(path.Base(p.words[0])); !Glob(want, name) && !versioned(name, want) && (want != "source" || name != ".") {
 		return false, part.Words[0].Unknown && !part.Free
 	}
 	wanted, entry := p.words[1:], lookupProgram(name)
@@ -39,10 +39,13 @@ func (p Pattern) Wide(part Part) (fits, doubt bool) {
 	return true, false
 }
 
-// unversioned turns pip3, python3.12 and npm@latest into the program's plain name.
-func unversioned(name string) string {
+// versioned reports whether name is a program's with a version, as are pip3, python3.12 and npm@latest.
+func versioned(name, program string) bool {
+	if !strings.HasPrefix(name, program) {
+		return false
+	}
 	name, _, _ = strings.Cut(name, "@")
-	return strings.TrimRight(name, "0123456789.")
+	return strings.TrimRight(name, "0123456789.") == program
 }
 
 // hasSubcommand looks for want as the first operand. After an option that the
@@ -51,7 +54,7 @@ func hasSubcommand(entry *program, words []Word, want, home string) (fits, doubt
 	for i, mayBeValue := 0, false; i < len(words); i++ {
 		w := words[i]
 		doubt = doubt || w.is(wild)
-		if isOption(w.Text) || isSetting(w.Text) && !matches(want, w.Text) {
+		if isOption(w.Text) || isSetting(w.Text) && !Glob(want, w.Text) {
 			mayBeValue = isOption(w.Text) && !strings.Contains(w.Text, "=")
 			if entry != nil {
 				if o, exact := entry.option(w.Text); exact {
@@ -81,7 +84,7 @@ func wordFits(want, got, home string) bool {
 			want = home + rest
 		}
 	}
-	return matches(want, got) || got != "" && strings.Contains(want+got, "/") && matches(path.Clean(want), path.Clean(got))
+	return Glob(want, got) || got != "" && strings.Contains(want+got, "/") && Glob(path.Clean(want), path.Clean(got))
 }
 
 // spelled holds a command's words for a wide reading.
@@ -143,13 +146,13 @@ func (g spelled) has(want, home string) bool {
 }
 
 func (g spelled) hasOption(want string) bool {
-	if slices.ContainsFunc(g.options, func(name string) bool { return matches(want, name) }) {
+	if slices.ContainsFunc(g.options, func(name string) bool { return Glob(want, name) }) {
 		return true
 	}
 	return slices.ContainsFunc(g.strange, func(w Word) bool {
 		name, _, _ := strings.Cut(w.Text, "=")
 		switch {
-		case matches(want, w.Text) || matches(want, name):
+		case Glob(want, w.Text) || Glob(want, name):
 			return true
 		case strings.HasPrefix(name, "--"):
 			return len(name) > len("--") && strings.HasPrefix(want, name)
