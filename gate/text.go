@@ -146,3 +146,19 @@ func oneSlip(a, b string) bool {
 func quoted(text string) string {
 	return `"` + strings.ReplaceAll(Brief(text, 60), `"`, `\"`) + `"`
 }
+
+func straightQuotes(text string) string {
+	if table.ASCII(text) {
+		return text
+	}
+	return strings.Map(func(r rune) rune {
+		if table.Dash(r) {
+			return r
+		}
+		return straight(r)
+	}, text)
+}
+
+func oneOf(set string) func(rune) bool {
+	return func(r rune) bool { return strings.ContainsRune(set, r) }
+}

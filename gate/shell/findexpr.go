@@ -72,7 +72,7 @@ func (s step) test(file candidate) (mayHold, mayFail bool) {
 			return fits, !fits
 		}
 	case "-type":
-		return !(s.value == "f" && file.Dir || s.value == "d" && !file.Dir && !file.Link), true
+		return (s.value != "f" || !file.Dir) && (s.value != "d" || file.Dir || file.Link), true
 	}
 	return true, true
 }

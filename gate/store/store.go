@@ -136,7 +136,7 @@ func (s *Store) lock(log *os.File) error {
 		return err
 	case <-time.After(s.LockWait):
 		go func() {
-			_ = <-locked // the caller has gone, so only the lock matters
+			<-locked //nolint:errcheck // the caller has gone, and the file is closed either way
 			release(log)
 		}()
 		return s.busy()
