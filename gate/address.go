@@ -34,7 +34,10 @@ func (p *payload) recipients(wide bool) (f field) {
 			continue
 		}
 		p.find(node, "", func(at int) {
-			if p.isScalar(at) {
+			// A switch that is off, or an empty object, names no one.
+			if p.isScalar(at) && p.scalar(at) == "false" || !p.isScalar(at) && !p.hasChildren(at) {
+				return
+			} else if p.isScalar(at) {
 				f.addAddresses(p.scalar(at))
 				return
 			}
