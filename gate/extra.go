@@ -35,7 +35,7 @@ func readYes(cell string) (bool, *slip) {
 	switch word := fold(bare(cell)); {
 	case word == "yes" || word == "y" || word == "true" || word == "" && strings.ContainsAny(cell, "✓✔✅☑"):
 		return true, nil
-	case cell == "" || word == "no" || word == "n" || word == "false":
+	case cell == "" || word == "no" || word == "n" || word == "false" || word == "" && strings.ContainsAny(cell, "❌☐"):
 		return false, nil
 	}
 	return false, &slip{"Taints " + quoted(cell) + " is neither yes nor no", "write yes, or leave it empty"}
@@ -55,7 +55,7 @@ func readNames(cell string) (n names, fault *slip) {
 			list = &n.except
 		}
 		name := Normal(strings.Trim(unstyled(item), `"'`))
-		if !kindChars(name) || meansAll(name) || slices.ContainsFunc(strings.Fields(item), joinsNames) {
+		if !kindChars(strings.ReplaceAll(name, "&", "")) || meansAll(name) || slices.ContainsFunc(strings.Fields(item), joinsNames) {
 			return n, &slip{quoted(cell) + " is not a list of names", "write names or globs with commas between, or not NAME"}
 		}
 		if name != "" {
@@ -66,5 +66,5 @@ func readNames(cell string) (n names, fault *slip) {
 }
 
 func joinsNames(word string) bool {
-	return word == "and" || word == "not" || word == "but" || word == "except" || word == "only" || word == "/" || word == "+"
+	return word == "and" || word == "not" || word == "but" || word == "except" || word == "only" || word == "&" || word == "/" || word == "+"
 }

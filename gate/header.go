@@ -50,14 +50,19 @@ type header struct {
 	slipped [columns]bool // a cell is one slip away from this column
 	// forRules says that it has a Tier, and another word for Kind.
 	forRules bool
+	legend   bool // it has a Meaning, or a row that explains a tier
+	history  bool // it starts with a Date
+	piped    bool // it has outer pipes
+	ofTiers  bool // its columns are the tiers
 }
 
 func readHeader(cells []string) *header {
-	h := &header{columns: make([]column, len(cells))}
+	h := &header{columns: make([]column, len(cells)), ofTiers: listsTiers(cells)}
 	for i, cell := range cells {
 		name := columnName(cell)
 		h.columns[i] = columnOf(name)
 		h.count[h.columns[i]]++
+		h.legend, h.history = h.legend || name == "meaning", h.history || i == 0 && name == "date"
 		if h.columns[i] == colUnknown {
 			h.slipped[slipOf(name)] = true
 		}
@@ -73,7 +78,9 @@ func readHeader(cells []string) *header {
 	return h
 }
 
-func columnName(cell string) string { return strings.ReplaceAll(Normal(bare(cell)), "_", " ") }
+func columnName(cell string) string {
+	return strings.ReplaceAll(Normal(bare(strings.ReplaceAll(cell, "?", ""))), "_", " ")
+}
 
 func columnOf(name string) column {
 	for col, names := range spellings {
@@ -135,6 +142,14 @@ func tierOf(cell string) (Tier, bool) {
 	// Chat apps write an emoji as :name:.
 	if rest, ok := strings.CutPrefix(cell, ":"); ok && strings.Contains(rest, ": ") {
 		_, cell, _ = strings.Cut(rest, ": ")
+	}
+	if word, emoji, ok := strings.Cut(cell, " :"); ok && strings.HasSuffix(emoji, ":") && !strings.Contains(emoji, " ") {
+		cell = word
+	}
+	for _, tag := range [...]string{"b>", "strong>", "code>"} {
+		if strings.HasSuffix(cell, tag) {
+			cell = strings.TrimSuffix(strings.TrimPrefix(cell, "<"+tag), "</"+tag)
+		}
 	}
 	return ParseTier(fold(bare(cell)))
 }

@@ -12,7 +12,7 @@ func (r *reader) kinds(cell string, tier Tier) ([]string, *slip) {
 		cell = strings.NewReplacer("<br>", ",", "<br/>", ",", "<br />", ",").Replace(cell)
 	}
 	for item := range strings.SplitSeq(unstyled(cell), ",") {
-		typed := unstyled(item)
+		typed := unlinked(unstyled(item))
 		kind := Normal(typed)
 		switch {
 		case kind == "":

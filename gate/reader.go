@@ -63,7 +63,7 @@ func (r *reader) line(l table.Line) {
 	case r.header == nil:
 		r.stray(l)
 	case r.header.rules():
-		if l.Gap && !strings.HasPrefix(l.Text, "|") && r.sentence(l.Cells) {
+		if l.Gap && !strings.HasPrefix(l.Text, "|") && (r.sentence(l.Cells) || r.aside(l)) {
 			r.header = nil
 			return
 		}
@@ -87,17 +87,22 @@ func cutInWhen(l table.Line, h *header) bool {
 
 // startsTable tells a header from a row that has a line of dashes under it.
 func (r *reader) startsTable(l table.Line) bool {
-	if !l.Head || slices.ContainsFunc(l.Cells, isTier) && slices.ContainsFunc(l.Cells, dottedKind) {
+	if !l.Head {
+		return false
+	}
+	tiers, kinds := countTiers(l.Cells), slices.ContainsFunc(l.Cells, dottedKind)
+	if tiers > 0 && kinds || tiers == 1 && !legendRow(l.Cells) && !readHeader(l.Cells).has(colKind) {
 		return false
 	}
 	if h := readHeader(l.Cells); h.mistyped() || r.header == nil || !r.header.rules() && !r.header.examples() {
 		return true
 	}
-	return l.Gap && !slices.ContainsFunc(l.Cells, isTier) && !slices.ContainsFunc(l.Cells, dottedKind)
+	return l.Gap && !kinds && (tiers == 0 || listsTiers(l.Cells) || legendRow(l.Cells) && r.header.columns[0] != colTier)
 }
 
 func (r *reader) readHeader(l table.Line) {
 	h, reported := readHeader(l.Cells), len(r.policy.Problems)
+	h.piped = l.Text[0] == '|'
 	if r.header, r.torn, r.open = h, false, false; h.rules() {
 		r.lastRules = h
 	}

@@ -16,7 +16,7 @@ const tierHint = "write auto, ask, hold or never"
 
 func (r *reader) rule(l table.Line, h *header) {
 	by, ok := r.cells(l, h)
-	if !ok || by == ([columns]string{colNote: by[colNote]}) && !isTier(by[colNote]) {
+	if !ok || by == ([columns]string{colNote: by[colNote]}) && !isTier(by[colNote]) || by == ([columns]string{colKind: by[colKind]}) && subheading(by[colKind]) {
 		return
 	}
 	row := Row{Line: l.Number, Text: l.Text, Note: by[colNote], Extra: &noExtra}
@@ -33,6 +33,12 @@ func (r *reader) rule(l table.Line, h *header) {
 	}
 	r.policy.Rows = append(r.policy.Rows, row)
 	r.policy.domains = append(append(r.policy.domains, row.domain.only...), row.domain.except...)
+}
+
+// subheading reports whether the only cell of a row is a title such as **Email**.
+func subheading(cell string) bool {
+	title, bold := unbold(cell)
+	return bold && capitalised(bare(title)) && !strings.ContainsAny(title, ".*") && !slices.ContainsFunc(strings.Fields(title), isTier)
 }
 
 // cutOff reports whether the file could have held more of the row's conditions.

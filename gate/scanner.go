@@ -20,6 +20,7 @@ func unescaped(cell string) string {
 		return cell
 	}
 	undo := strings.NewReplacer(`\*`, "*", `\_`, "_", `\<`, "<", `\>`, ">", `\~`, "~", `\$`, "$", `\#`, "#",
+		`\=`, "=", `\!`, "!", `\-`, "-", `\+`, "+", `\&`, "&", `\.`, ".", `\[`, "[", `\]`, "]", `\(`, "(", `\)`, ")",
 		"&lt;", "<", "&gt;", ">", "&amp;", "&", "&quot;", `"`, "&nbsp;", " ", "&#124;", "|", "<br>", " ", "<br/>", " ", "<br />", " ")
 	var out strings.Builder
 	for cell != "" {
@@ -27,7 +28,8 @@ func unescaped(cell string) string {
 		start := len(prose)
 		_, size := table.CodeSpan(cell[start:])
 		end := min(start+max(size, 1), len(cell))
-		if !strings.Contains(strings.ToLower(prose), "matches ") || size > 0 {
+		// An expression with no backticks keeps its backslashes.
+		if _, after, _ := strings.Cut(strings.ToLower(prose), "matches "); strings.TrimSpace(after) == "" {
 			prose = undo.Replace(prose)
 		}
 		out.WriteString(prose + cell[start:end])

@@ -31,7 +31,7 @@ func (s *scanner) bareValue(c *clause, values []string, value string) ([]string,
 	if c.op == opHas {
 		value = unstarred(value)
 	}
-	if ordinary(value) && !readsAsClause(value, c, len(values) > 0) {
+	if ordinary(value) && !readsAsClause(value, c, values) {
 		return append(values, value), nil
 	}
 	if inside, bold := unbold(value); bold {
@@ -41,7 +41,7 @@ func (s *scanner) bareValue(c *clause, values []string, value string) ([]string,
 		value = inside
 	}
 	value = unlinked(value)
-	if fault := s.misread(c, value, len(values) > 0); fault != nil {
+	if fault := s.misread(c, value, values); fault != nil {
 		return nil, fault
 	}
 	if c.onPaths() {
@@ -83,21 +83,22 @@ func unlinked(value string) string {
 	if text, _, ok := strings.Cut(value, "]("); ok && len(text) > 1 && value[0] == '[' && strings.HasSuffix(value, ")") {
 		return text[1:]
 	}
-	if value[0] == '<' && strings.HasSuffix(value, ">") && (strings.Contains(value, "@") || strings.Contains(value, "://")) {
+	if strings.HasPrefix(value, "<") && strings.HasSuffix(value, ">") && (strings.Contains(value, "@") || strings.Contains(value, "://")) {
 		return value[1 : len(value)-1]
 	}
 	return value
 }
 
 // misread reports a bare value that is not one value.
-func (s *scanner) misread(c *clause, value string, later bool) *slip {
+func (s *scanner) misread(c *clause, value string, earlier []string) *slip {
 	holds := func(marks ...string) bool {
 		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(value, mark) })
 	}
 	switch {
-	case readsAsClause(value, c, later) || later && c.op != opRuns && holds("<", ">", "≤", "≥") && isComparison(value):
+	case readsAsClause(value, c, earlier) || len(earlier) > 0 && c.op != opRuns && holds("<", ">", "≤", "≥") && isComparison(value):
 		return moreThanValue(value)
-	case holds("; ", "，", "、", "；") || c.op != opRuns && holds(" / ") && !holds(" / -") || c.onPaths() && holds(" ~/", " /", " ./", " *.", ";") ||
+	case holds("，", "、", "；") || strings.Index(value, "; ") > 0 && !holds("; charset=") || c.op != opRuns && holds(" / ") && !holds(" / -", " (") ||
+		c.onPaths() && (holds(" ~/", " /", " ./", ";") || twoGlobs(value)) ||
 		c.op == opEquals && c.field != "command" && holds("|") || c.op == opRuns && slashedCommands(value):
 		return &slip{quoted(value) + " reads like a list", "put commas between values, or quotes around one"}
 	case c.op == opEquals && (value[0] == '=' || value[0] == '!' || isComparison("n "+value) && holds("<", ">")):
@@ -111,6 +112,13 @@ func (s *scanner) misread(c *clause, value string, later bool) *slip {
 		}
 	}
 	return nil
+}
+
+// twoGlobs tells "*.pem *.key" from "Screen Shot *.png".
+func twoGlobs(value string) bool {
+	before, _, found := strings.Cut(value, " *.")
+	last := before[strings.LastIndexByte(before, ' ')+1:]
+	return found && (!capitalised(last) || strings.ContainsAny(last, ".*"))
 }
 
 // slashedCommands tells "rm / dd" from "rm -rf / --force" and "ln -s / root".
@@ -133,10 +141,11 @@ func isComparison(text string) bool {
 }
 
 // readsAsClause catches a clause that was joined to a value by anything but "and".
-func readsAsClause(value string, c *clause, later bool) bool {
+func readsAsClause(value string, c *clause, earlier []string) bool {
+	later := len(earlier) > 0
 	if !strings.Contains(value, " ") {
 		at := strings.IndexAny(value, "=<>")
-		return later && (c.op == opEquals && at > 0 && fieldName(value[:at]) || strings.EqualFold(value, "tainted"))
+		return later && (c.op == opEquals && at > 0 && fieldName(value[:at]) && !strings.Contains(earlier[0], "=") || strings.EqualFold(value, "tainted"))
 	}
 	words, phrase := slices.AppendSeq(make([]string, 0, 8), strings.FieldsSeq(strings.ToLower(value))), c.op == opHas
 	if !phrase && (words[0] == "not" || (later || c.op == opRuns) && (words[0] == "runs" || words[0] == "during")) {
@@ -144,15 +153,28 @@ func readsAsClause(value string, c *clause, later bool) bool {
 	}
 	for i, word := range words[1:] {
 		last := i+2 == len(words)
+		// In "title = Bob has left" there is no room for both a value and a field before the verb.
+		english := i == 0 && !later && c.op == opEquals && !c.onPaths() && !strings.ContainsAny(words[0], "*@.")
 		switch word {
-		case "=", "==", "!=", "<", "<=", ">", ">=", "&&", "&", "||", "nad", "adn", "except", "unless": //nolint:misspell // slips for "and"
+		case "=", "==", "!=", "<", "<=", ">", ">=":
+			return !last && !(phrase && i == 0 && allDigits(words[0]))
+		case "nad", "adn", "except", "unless": //nolint:misspell // slips for "and"
 			return !last
-		case "has", "matches", "under", "over", "during", "runs":
-			if !last && (!phrase || later && i == 0 && (words[0] == c.field || usualField(words[0]))) {
+		case "&", "&&", "||":
+			if !last && !(word == "&" && inName(value)) && (c.field != "command" || words[i+2] == "runs" || words[i+2] == "during") {
+				return true
+			}
+		case "under", "over":
+			if !last && c.op != opRuns && !strings.ContainsAny(words[i+2], "0123456789/~.$") && !usualField(words[i]) {
+				continue
+			}
+			fallthrough
+		case "has", "matches", "during", "runs":
+			if !last && !(english && word == "has") && (!phrase || later && i == 0 && (words[0] == c.field || usualField(words[0]))) {
 				return true
 			}
 		case "missing", "tainted":
-			if last && !phrase {
+			if last && !phrase && !(english && word == "missing") {
 				return true
 			}
 		case "not":
@@ -162,6 +184,15 @@ func readsAsClause(value string, c *clause, later bool) bool {
 		}
 	}
 	return false
+}
+
+// inName tells the & of "Terms & Conditions" and "R & D" from that of "USD & EUR" and "pin & key".
+func inName(value string) bool {
+	_, after, _ := strings.Cut(value, " & ")
+	next, _, _ := strings.Cut(strings.ReplaceAll(after, "/", " "), " ")
+	lower := strings.ToLower(next)
+	_, opens := standalone(lower)
+	return capitalised(next) && (len(next) == 1 || next != strings.ToUpper(next)) && !opens && !usualField(lower)
 }
 
 func usualField(name string) bool {

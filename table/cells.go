@@ -3,10 +3,10 @@ package table
 import "strings"
 
 // split appends the cells of a line. A pipe that is escaped, or inside a code
-// span, belongs to its cell.
+// span or a wiki link, belongs to its cell.
 func split(cells []string, line string) []string {
 	line = strings.TrimPrefix(line, "|")
-	marked := strings.IndexByte(line, '`') >= 0 || strings.IndexByte(line, '\\') >= 0
+	marked := strings.IndexByte(line, '`') >= 0 || strings.IndexByte(line, '\\') >= 0 || strings.Contains(line, "[[")
 	for line != "" {
 		end := strings.IndexByte(line, '|')
 		if marked {
@@ -37,11 +37,23 @@ func indexOutsideCode(line, mark string) int {
 		case line[i] == '`':
 			_, size := CodeSpan(line[i:])
 			i += max(size, ticks(line[i:])) - 1
+		case line[i] == '[' && mark == "|":
+			i += wikiLink(line[i:])
 		case line[i] == mark[0] && strings.HasPrefix(line[i:], mark):
 			return i
 		}
 	}
 	return -1
+}
+
+// wikiLink returns where the link that text starts with ends, if it is like [[page|label]], or else 0.
+func wikiLink(text string) int {
+	rest, opened := strings.CutPrefix(text, "[[")
+	end := strings.IndexAny(rest, "[]")
+	if !opened || end < 0 || !strings.HasPrefix(rest[end:], "]]") || strings.Count(rest[:end], "|") != 1 || strings.Contains(rest[:end], " |") {
+		return 0
+	}
+	return len("[[") + end
 }
 
 // maxTicks bounds the backticks that open a span, and with that the times

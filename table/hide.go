@@ -36,11 +36,18 @@ func hideFrontMatter(lines []string) {
 	if strings.TrimSpace(lines[0]) != "---" {
 		return
 	}
+	nested := false // the last line at the margin was a key whose value is on the lines below
 	for i := 1; i < len(lines); i++ {
 		line := strings.TrimSpace(lines[i])
 		if line == "---" || line == "..." {
 			fill(lines[:i+1], Prose)
 			return
+		}
+		if !strings.HasPrefix(lines[i], " ") {
+			key, value, found := strings.Cut(line, ":")
+			nested = found && !strings.Contains(key, " ") && strings.Trim(value, " |>+-") == ""
+		} else if nested && !strings.HasPrefix(line, "|") {
+			continue
 		}
 		// A pipe outside a YAML value: the dashes above were only a ruler.
 		if before, _, piped := strings.Cut(line, "|"); piped && !strings.Contains(before, ":") {

@@ -20,7 +20,7 @@ type Line struct {
 	Number int
 	Text   string
 	Cells  []string // nil in a line with no pipe; reused once the visit returns
-	Head   bool     // a delimiter row follows
+	Head   bool     // a delimiter row follows, or the table has an empty header and this is its first row
 	Gap    bool     // a blank line comes before
 	Last   bool     // it ends the file, with no newline
 }
@@ -38,6 +38,7 @@ func Read(src []byte, visit func(Line)) []Problem {
 	var held Line // kept back until the next line shows whether it is a header
 	var cells, spare []string
 	gap := false
+	empty, first := -1, -1 // the lines of an empty header, and of the row that stands in for it
 	for number := 1; text != ""; number++ {
 		raw, rest, ended := strings.Cut(text, "\n")
 		text = rest
@@ -46,14 +47,23 @@ func Read(src []byte, visit func(Line)) []Problem {
 			gap = gap || raw != hidden
 			continue
 		}
+		starts := gap || held.Cells == nil
 		gap = false
 		if strings.Contains(line.Text, "|") {
 			cells = split(cells[:0], line.Text)
 			if dashes, only := onlyDashes(cells); only {
-				held.Head = held.Head || dashes && held.Cells != nil
+				if starts && !dashes {
+					empty = number
+				} else if dashes && number == empty+1 {
+					first = number + 1
+				} else {
+					held.Head = held.Head || dashes && held.Cells != nil
+				}
 				continue
 			}
-			line.Cells = cells
+			if line.Cells = cells; number == first {
+				line.Head, line.Gap = true, true
+			}
 			cells, spare = spare, cells
 		}
 		if held.Number > 0 {
