@@ -138,6 +138,9 @@ func (c *call) judge() {
 	if c.roles.has(free) && !c.foreign {
 		c.parts[c.part].Free = true
 	}
+	if names := c.program.lists["synonym"]; names != nil {
+		c.rename(names)
+	}
 	c.vet()
 	if c.effectsOfWords(); c.roles.has(quiet) {
 		excuse(c.parts[from:])
@@ -147,6 +150,21 @@ func (c *call) judge() {
 		c.judge()
 	} else {
 		c.runRest()
+	}
+}
+
+// rename records the command's synonym. Options before the subcommand go last,
+// where none can take a word for its value.
+func (c *call) rename(names []string) {
+	part := &c.parts[c.part]
+	for _, name := range names {
+		part.synonym = append(part.synonym, Word{Text: name})
+	}
+	part.synonym = append(part.synonym, c.words...)
+	for _, w := range part.Words[:len(part.Words)-len(c.words)] {
+		if isOption(w.Text) {
+			part.synonym = append(part.synonym, w)
+		}
 	}
 }
 

@@ -11,6 +11,9 @@ func (c *call) effectsOfWords() {
 	if c.program.kind == "sed" {
 		c.bsdSuffix()
 	}
+	if c.program.kind == "git clean" && len(c.operands) == 0 {
+		c.operands = []Word{{Text: "."}}
+	}
 	c.optionsFirst()
 	searches := c.roles.has(here) && !c.searchesInput()
 	operands := make([]use, 0, len(c.operands)+2)

@@ -71,7 +71,7 @@ func (a *arguments) operand(p *program, words []Word) bool {
 		a.uses = append(a.uses, use{option: &option{roles: assigns}, value: w.with(name)})
 		return true
 	}
-	if n < len(p.operands) && p.operands[n].has(tail) {
+	if n < len(p.operands) && p.operands[n].has(tail) && n != p.repeated {
 		a.rest, a.restRole = words, p.operands[n]
 		return false
 	}

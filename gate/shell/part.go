@@ -98,7 +98,8 @@ type Part struct {
 	Doubt  string // what could not be worked out; the answer is then at least ask
 	Script bool   // a source command, whose Doubt ends when an auto row names the file
 
-	home string // what ~ means in a row that is read against Words
+	home    string // what ~ means in a row that is read against Words
+	synonym []Word // the same command under another name, for the stricter rows
 }
 
 // String is the part on one line. Words are quoted only where they need it.

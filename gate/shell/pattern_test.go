@@ -31,6 +31,7 @@ func TestNarrow(t *testing.T) {
 		git -C x status | git -C x status | yes
 		make test | make -C sub test | yes
 		git status | git | no
+		pip install | uv pip install a | no
 		git status | git -C status | no
 		git status | git -C status push | no
 		git status | git -C $X status | no
@@ -93,6 +94,19 @@ func TestWide(t *testing.T) {
 		git push | git --odd x push | yes
 		git push | git --odd push | yes
 		git push | git-push | yes
+		git push | git subtree -P a push o b | yes
+		git push | git subtree -P push pull o b | no
+		git push +* | git subtree push -P a o +b | yes
+		git subtree | git subtree push | yes
+		pip install | uv -q pip install a | yes
+		pip install | uv pip show install | no
+		pip install | uv pip "$X" | doubt
+		npm install -g | npm i -g a | yes
+		npm install -g | npm --global i a | yes
+		npm install -g | npm install --global a | yes
+		docker rm | docker -H a container rm b | yes
+		docker rm -f | docker container rm -f a | yes
+		docker compose down -v | docker-compose -f a down -v | yes
 		git push | git --odd=1 stash push | no
 		git push | git --odd x stash push | no
 		git push | git -C push log | no

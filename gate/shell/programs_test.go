@@ -53,6 +53,7 @@ func TestEveryEntryIsWellFormed(t *testing.T) {
 func TestOptionSyntax(t *testing.T) {
 	checkTable(t, effects, `
 		sort -o a b  => r:a r:b w:a
+		awk -i inplace 1 a  => ? r:a w:a
 		sort b -roa  => r:a r:b w:a
 		sort -ro a  => r:a w:a
 		sort --output=a  => r:a w:a
@@ -253,5 +254,16 @@ func TestWeb(t *testing.T) {
 		wget -r h.example
 		wget -i a
 		wget -e a=b h.example
+	`)
+}
+
+func TestChangesThatARowForTheProgramCovers(t *testing.T) {
+	checkTable(t, writes, `
+		git clean -fd  => [d:.]
+		git -C ~ clean -fd  => [D:/h]
+		git -C ~ clean -nd  =>
+		rename s/a/b/ c  => [w:c]
+		setfacl -Rm u:a:rw sub  => [W:sub]
+		openssl enc -in a -out b  => [w:b]
 	`)
 }

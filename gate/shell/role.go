@@ -90,7 +90,7 @@ var roleNames = [...]string{
 	"changes", "away", "also", "between", "clears", "norun", "interactive", "stdio",
 }
 
-// tail marks an operand that takes all the words after it.
+// tail marks an operand that takes all the words after it, unless it is the one that repeats.
 const tail = command | line | other | ownerCommand
 
 func parseRoles(names []string) (set roles) {

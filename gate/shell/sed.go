@@ -47,7 +47,11 @@ func (c *call) backup(file Word) {
 	if !c.spend(len(c.uses)) {
 		return
 	}
-	for _, suffix := range c.values(edits) {
+	for _, u := range c.uses {
+		if !u.roles.has(edits) || !u.optional {
+			continue
+		}
+		suffix := u.value
 		if !c.spend(entryCost + len(suffix.Text)) {
 			return
 		}

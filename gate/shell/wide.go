@@ -10,6 +10,15 @@ import (
 // its base name, the subcommand as first operand, and the other words anywhere.
 // It is in doubt if that depends on a word that is known only at run time.
 func (p Pattern) Wide(part Part) (fits, doubt bool) {
+	if fits, doubt = p.wide(part); fits {
+		return true, false
+	}
+	part.Words = part.synonym
+	fits, otherDoubt := p.wide(part)
+	return fits, !fits && (doubt || otherDoubt)
+}
+
+func (p Pattern) wide(part Part) (fits, doubt bool) {
 	if part.Op != Run || len(part.Words) == 0 || len(p.words) == 0 || part.Words[0].is(assignment) {
 		return false, false
 	}

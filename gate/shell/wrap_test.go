@@ -58,6 +58,15 @@ func TestWrappers(t *testing.T) {
 		docker exec -it -u b c a  => docker exec -it -u b c a; [a]
 		kubectl -n b exec c -- a  => kubectl -n b exec c -- a; [a]
 		tmux new -d -s b 'a; c'  => tmux new -d -s b 'a; c'; a; c
+		hyperfine -w 1 'a b' -p c d  => hyperfine -w 1 'a b' -p c d; c; a b; d
+		hyperfine -L x a,b '{x}'  => hyperfine -L x a,b {x}?; {x}
+		concurrently -n x,y a 'b c'  => concurrently -n x,y a 'b c'; a; b c
+		watchexec -e go -- a b  => watchexec -e go -- a b; a b
+		python3.12 -m pip install  => python3.12 -m pip install; [pip install]
+		uv tool run --from b a  => uv tool run --from b a; [a]
+		rustup run stable a  => rustup run stable a; [a]
+		corepack npm publish; corepack enable  => corepack npm publish; [npm publish]; corepack enable
+		docker compose -f b exec -T c a  => docker compose -f b exec -T c a; [a]
 		echo a | at now  => echo a; at now?; a
 		/l/g push  => /l/g push; [git push]
 		ln -s /usr/bin/git n; ./n push  => ln -s /usr/bin/git n; ./n push; [git push]
@@ -156,6 +165,8 @@ func TestGateItself(t *testing.T) {
 		gate --policy a check b  => [gate --policy a check b]?
 		gate run --wait 1m kind -- a -x  => [gate run --wait 1m kind -- a -x]; a -x
 		gate mcp name -- gate approve  => [gate mcp name -- gate approve]; gate approve OWNER
+		expect -c 'spawn gate approve'  => expect -c 'spawn gate approve'?; spawn gate approve; gate approve OWNER
+		expect <<<'spawn gate approve'  => expect; spawn gate approve; gate approve OWNER
 		gate mcp name  => [gate mcp name]
 	`)
 }
