@@ -98,9 +98,9 @@ func TestWide(t *testing.T) {
 		git push | git subtree -P push pull o b | no
 		git push +* | git subtree push -P a o +b | yes
 		git subtree | git subtree push | yes
-		pip install | uv -q pip install a | yes
-		pip install | uv pip show install | no
-		pip install | uv pip "$X" | doubt
+		pip install | uv pip install a | no
+		docker rm | docker container ls rm | no
+		docker rm | docker container "$X" | doubt
 		npm install -g | npm i -g a | yes
 		npm install -g | npm --global i a | yes
 		npm install -g | npm install --global a | yes
