@@ -64,7 +64,7 @@ func kindChars(kind string) bool {
 
 // runTogether reports whether a kind with spaces is really two, or has a clause stuck to it.
 func runTogether(typed string) bool {
-	typed = strings.NewReplacer(" .", ".", ". ", ".").Replace(strings.TrimRight(typed, "."))
+	typed = strings.ReplaceAll(strings.ReplaceAll(strings.TrimRight(typed, "."), " .", "."), ". ", ".")
 	words, dotted := strings.Fields(strings.ToLower(typed)), 0
 	for i, word := range words {
 		if strings.Contains(word, ".") || word == KindShell {

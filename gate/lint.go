@@ -110,8 +110,9 @@ func (n names) includes(inner names) bool {
 // nothing yet, and reports those that get another verdict.
 func (p *Policy) Failed(place Place, now time.Time) (found []Problem) {
 	for _, example := range p.Examples {
-		example.Action.Dir = place.Root
-		subject, err := Split(example.Action, place)
+		action := example.Action
+		action.Dir = place.Root
+		subject, err := Split(action, place)
 		if err != nil {
 			found = append(found, Problem{Line: example.Line, Cause: err.Error(), Hint: "make the example smaller"})
 			continue

@@ -14,7 +14,7 @@ import (
 type Policy struct {
 	Name     string // how messages refer to the file
 	Rows     []Row
-	Examples []Example
+	Examples []*Example
 	Problems []Problem // with any, the policy is broken and only its hold and never rows apply
 	domains  []string  // every domain that a row names
 }

@@ -148,5 +148,5 @@ func (r *reader) example(l table.Line) {
 		payload = inside
 	}
 	action.Payload = Bytes(straightQuotes(payload))
-	r.policy.Examples = append(r.policy.Examples, Example{l.Number, action, expect})
+	r.policy.Examples = append(r.policy.Examples, &Example{l.Number, action, expect})
 }

@@ -19,8 +19,9 @@ if [ -z "${OPA:-}" ]; then
 fi
 
 export CGO_ENABLED=0
-go build -o "$work/gate" .
-go build -o "$work/" ./scripts/bench ./scripts/bench/empty
+go build -trimpath -ldflags '-s -w' -o "$work/built/" . ./scripts/bench ./scripts/bench/empty
+# As a release is: stripped, and copied into place. Linux maps a file fresh from the linker more slowly.
+cp "$work"/built/* "$work"
 "$work/bench" -gate "$work/gate" -empty "$work/empty" -codex "$CODEX" -opa "$OPA" "$@"
 if [ $# -eq 0 ]; then
   go test -run '^$' -bench . ./gate/...

@@ -55,50 +55,46 @@ type check struct {
 	globs   []string
 }
 
-// entry is a program's text, parsed when it is first needed.
-type entry struct {
-	kind, body string
-	once       sync.Once
-	program    *program
-}
-
 var (
-	indexOnce sync.Once
-	index     map[string]*entry
+	mutex  sync.Mutex
+	index  map[string]string   // the text of each entry, by each of its names
+	parsed map[string]*program // those that have been needed
 )
 
 // lookupProgram returns the entry for a name such as "ls" or "git diff", or nil.
 func lookupProgram(name string) *program {
-	indexOnce.Do(func() {
-		index = indexPrograms(builtinsText, wrappersText, readText, searchText, writeText, gitText, webText)
-	})
-	e := index[name]
-	if e == nil {
-		return nil
+	mutex.Lock()
+	defer mutex.Unlock()
+	if index == nil {
+		index, parsed = indexPrograms(builtinsText, wrappersText, readText, searchText, writeText, gitText, webText), map[string]*program{}
 	}
-	e.once.Do(func() {
-		e.program = &program{name: name, kind: e.kind, repeated: -1}
-		e.program.parse(e.body)
-		e.program.byName = make(map[string]int, len(e.program.options))
-		for i, o := range slices.Backward(e.program.options) {
-			e.program.byName[o.name] = i
-		}
-	})
-	return e.program
+	p, text := parsed[name], index[name]
+	if p != nil || text == "" {
+		return p
+	}
+	names, body, _ := strings.Cut(text, "\n")
+	kind, _, _ := strings.Cut(names, ", ")
+	p = &program{name: strings.Clone(name), kind: kind, repeated: -1}
+	p.parse(body)
+	p.byName = make(map[string]int, len(p.options))
+	for i, o := range slices.Backward(p.options) {
+		p.byName[o.name] = i
+	}
+	parsed[p.name] = p
+	return p
 }
 
 // indexPrograms finds the entries, which blank lines separate, by their names.
-func indexPrograms(texts ...string) map[string]*entry {
-	entries := make(map[string]*entry, 400)
+func indexPrograms(texts ...string) map[string]string {
+	entries := make(map[string]string, 800)
 	for _, text := range texts {
 		for block := range strings.SplitSeq(text, "\n\n") {
 			for strings.HasPrefix(block, "#") {
 				_, block, _ = strings.Cut(block, "\n")
 			}
-			names, body, _ := strings.Cut(block, "\n")
-			first, _, _ := strings.Cut(names, ", ")
+			names, _, _ := strings.Cut(block, "\n")
 			for name := range strings.SplitSeq(names, ", ") {
-				entries[name] = &entry{kind: first, body: body}
+				entries[name] = block
 			}
 		}
 	}
@@ -128,7 +124,8 @@ func (p *program) addLine(key string, items []string) {
 	case "is":
 		p.traits |= parseRoles(items)
 	case "like":
-		p.parse(index[strings.Join(items, " ")].body)
+		_, body, _ := strings.Cut(index[strings.Join(items, " ")], "\n")
+		p.parse(body)
 	case "operands":
 		p.operands, p.repeated = nil, -1
 		for i, item := range items {

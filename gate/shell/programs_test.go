@@ -14,7 +14,7 @@ func TestEveryEntryIsWellFormed(t *testing.T) {
 				continue
 			}
 			for name := range strings.SplitSeq(line, ", ") {
-				if seen[name] || index[name] == nil {
+				if seen[name] || index[name] == "" {
 					t.Errorf("%s has two entries, or no blank line before its own", name)
 				}
 				seen[name] = true

@@ -142,7 +142,7 @@ func compare(title string, jobs ...*job) {
 	}
 	fmt.Printf("\n| %s | Median ms | Multiple | Peak MiB |\n|---|--:|--:|--:|\n", title)
 	for _, j := range jobs {
-		fmt.Printf("| %s | %.2f | %.2f | %.0f |\n", j.name, j.median().Seconds()*1000, float64(j.median())/float64(jobs[0].median()), j.memory())
+		fmt.Printf("| %s | %.2f | %.2f | %.1f |\n", j.name, j.median().Seconds()*1000, float64(j.median())/float64(jobs[0].median()), j.memory())
 	}
 }
 
