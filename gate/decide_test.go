@@ -184,16 +184,17 @@ func TestLimits(t *testing.T) {
 func TestReasons(t *testing.T) {
 	p := rows(t, "Kind | Tier | When | Note", "a, shell | auto | | fine", "a | never | n > 1 | too \x1bmany", "shell | hold | command has x", "b | ask")
 	for step, want := range map[string]string{
-		`a {"n":1}`:       "a, by p.md:3 (fine) [3]",
-		`a {"n":2}`:       "a, by p.md:4 (too ⟨U+001B⟩many); this overrules auto at p.md:3 [4 3]",
-		"a {}":            "a: cannot tell whether the row applies (n > 1), by p.md:4 (too ⟨U+001B⟩many); this overrules auto at p.md:3 [4 3]",
-		"b {":             "b, by p.md:6 [6]",
-		"c {":             "c: the payload starts like JSON but is not valid []",
-		`c {"path":"\""}`: `c "\"": no row allows it []`,
-		"shell ls x":      "shell, by p.md:5; this overrules auto at p.md:3 [5 3]",
-		"shell ls > y":    `file.write "/h/p/y": no row allows it [3]`,
-		"shell PATH=. ls": "shell: the variable PATH changes what runs [3]",
-		"shell cd .":      "nothing in it needs a row []",
+		`a {"n":1}`:                "a, by p.md:3 (fine) [3]",
+		`a {"n":2}`:                "a, by p.md:4 (too ⟨U+001B⟩many); this overrules auto at p.md:3 [4 3]",
+		"a {}":                     "a: cannot tell whether the row applies (n > 1), by p.md:4 (too ⟨U+001B⟩many); this overrules auto at p.md:3 [4 3]",
+		"b {":                      "b, by p.md:6 [6]",
+		`a {"n":1,"method":"pay"}`: "a: no row allows it (its method, action or operation holds a guarded word, which an auto row must test) []",
+		"c {":                      "c: the payload starts like JSON but is not valid []",
+		`c {"path":"\""}`:          `c "\"": no row allows it []`,
+		"shell ls x":               "shell, by p.md:5; this overrules auto at p.md:3 [5 3]",
+		"shell ls > y":             `file.write "/h/p/y": no row allows it [3]`,
+		"shell PATH=. ls":          "shell: the variable PATH changes what runs [3]",
+		"shell cd .":               "nothing in it needs a row []",
 	} {
 		kind, payload, _ := strings.Cut(step, " ")
 		d, lines := decide(t, p, kind, payload), []int{}

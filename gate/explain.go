@@ -79,6 +79,9 @@ func (d *Decision) word(f finding) string {
 	if f.part != nil {
 		text = strings.TrimSuffix(f.part.String()+": "+Visible(f.why), ": ")
 	}
+	if f.why == noRow && len(f.part.verbs) > 0 {
+		text += " (its method, action or operation holds a guarded word, which an auto row must test)"
+	}
 	if f.row == nil {
 		return text
 	}
