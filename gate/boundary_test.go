@@ -26,6 +26,7 @@ func TestClausesAtTheirEdges(t *testing.T) {
 		{"during 23:00-00:00", "", "AN"},
 		{"during 23:29-23:31", "", "AN"},
 		{"during 22:45-23:15", "", "--"},
+		{"during 23:45-23:50", "", "--"},
 		{"during 24:00-23:00", "", "--"},
 		{"during sun-sat", "", "AN"},
 		{"during sat-fri", "", "AN"},
@@ -36,12 +37,50 @@ func TestClausesAtTheirEdges(t *testing.T) {
 		{`a has bc`, `{"a":"b\u007fc"}`, "AN"},
 		{`a has "x, y" or 'p or q' or "r"`, `{"a":"p or q"}`, "AN"},
 		{`a has "x, y" or 'p or q' or "r"`, `{"a":"q"}`, "--"},
+		{"a = b", `{"a":"b "}`, "-N"},
+		{"sender = *@a.example", `{"sender":"x@b.example, y@a.example"}`, "-N"},
+		{"reply_to = *@a.example", `{"reply_to":"x@b.example, y@a.example"}`, "-N"},
+		{"cc = *@a.example", `{"cc":"\"x@a.example\" <>"}`, "--"},
 		{"host = a.example", `{"url":"/a.example"}`, "-?"},
 	} {
 		if got := readings(t, "x", c.clause, c.payload); got != c.want {
 			t.Errorf("%s on %s: got %s, want %s", c.clause, c.payload, got, c.want)
 		}
 	}
+}
+
+func TestQuotesInsideACommandHoldItsCommas(t *testing.T) {
+	verdicts(t, rows(t, "shell | auto | runs tool 'a, b', tool \"c,\", other"),
+		"auto shell tool 'a, b'", "auto shell tool c,", "auto shell other", "ask shell tool a", "ask shell tool c")
+	verdicts(t, rows(t, "shell | auto | runs tool , ls"), "auto shell ls")
+}
+
+func TestWhatStandsBesideACommand(t *testing.T) {
+	verdicts(t, rows(t, "shell | auto |"), `auto shell {"command":"ls","cwd":"."}`, `auto shell {"command":"ls","cwd":"/h/p"}`,
+		`ask shell {"command":"ls","cwd":"/"}`, `ask shell {"command":"ls","args":"."}`)
+}
+
+func TestAFileKindsPathByAnotherName(t *testing.T) {
+	p := rows(t, "file.read | auto |", "file.read | never | path not under .")
+	verdicts(t, p, `auto file.read {"path":"a","source":"/etc/a"}`, `never file.read {"source":"/etc/a"}`,
+		`never file.read {"paths":"a","source":"/etc/a"}`, `auto file.read {"source":"a"}`, "ask file.read {}")
+}
+
+func TestSlipsAtTheEdges(t *testing.T) {
+	for src, broken := range map[string]bool{
+		"| Kind | Tier | Earn | Note |\n|-|-|\n| a | ask | 2 | amount < 5 |\n":          true,
+		"| Kind | Tier | Earn | Note |\n|-|-|\n| a | ask | | amount < 5 |\n":            false,
+		whenHeader + "| * a.b | never | |\n":                                            true,
+		whenHeader + "| shell | never | runs during sat |\n":                            true,
+		whenHeader + "| a | auto | n < 5\nand m = 1\n":                                  true,
+		whenHeader + "| a | auto | |\n\n| db.drop | never | ask |\n|-|-|\n":             true,
+		whenHeader + "\n| Tier | Means |\n|-|-|\n| auto | do it |\n| never | a.bcd |\n": true,
+	} {
+		if p := Parse("", []byte(src)); p.Broken() != broken {
+			t.Errorf("%q: %v", src, p.Problems)
+		}
+	}
+	verdicts(t, rows(t, "* | auto |", `a.\* | never |`), "never a.b")
 }
 
 func TestARowOutsideItsHoursHasNoSay(t *testing.T) {
