@@ -37,6 +37,7 @@ func TestClausesAtTheirEdges(t *testing.T) {
 		{`a has bc`, `{"a":"b\u007fc"}`, "AN"},
 		{`a has "x, y" or 'p or q' or "r"`, `{"a":"p or q"}`, "AN"},
 		{`a has "x, y" or 'p or q' or "r"`, `{"a":"q"}`, "--"},
+		{"path under .", `{"path":"file:/"}`, "--"},
 		{"a = b", `{"a":"b "}`, "-N"},
 		{"sender = *@a.example", `{"sender":"x@b.example, y@a.example"}`, "-N"},
 		{"reply_to = *@a.example", `{"reply_to":"x@b.example, y@a.example"}`, "-N"},
@@ -70,6 +71,10 @@ func TestSlipsAtTheEdges(t *testing.T) {
 	for src, broken := range map[string]bool{
 		"| Kind | Tier | Earn | Note |\n|-|-|\n| a | ask | 2 | amount < 5 |\n":          true,
 		"| Kind | Tier | Earn | Note |\n|-|-|\n| a | ask | | amount < 5 |\n":            false,
+		"| db.drop | never | ask |\n|-|-|\n\n" + whenHeader:                             true,
+		whenHeader + "\n| Date | Kind | Was |\n|-|-|\n| 1 May | db.drop | never |\n":    true,
+		whenHeader + "\ntext\n\nbig cash payment | never | n > 1\n":                     true,
+		whenHeader + "\ndb.drop: never (" + strings.Repeat("x", 983) + ")\n":            true,
 		whenHeader + "| * a.b | never | |\n":                                            true,
 		whenHeader + "| shell | never | runs during sat |\n":                            true,
 		whenHeader + "| a | auto | n < 5\nand m = 1\n":                                  true,
@@ -80,7 +85,8 @@ func TestSlipsAtTheEdges(t *testing.T) {
 			t.Errorf("%q: %v", src, p.Problems)
 		}
 	}
-	verdicts(t, rows(t, "* | auto |", `a.\* | never |`), "never a.b")
+	verdicts(t, rows(t, "* | auto |", `a.\* | never |`, "_c.d_e_ | never |"), "never a.b", "never c.d_e")
+	verdicts(t, rows(t, "shell | auto | runs R -E"), "auto shell R -E", "ask shell r -e")
 }
 
 func TestARowOutsideItsHoursHasNoSay(t *testing.T) {
