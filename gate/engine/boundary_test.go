@@ -254,3 +254,14 @@ func TestACostlyDirectoryIsRefusedWhole(t *testing.T) {
 	_, err := Here().Files.List(dir)
 	r.refuse(err, "too large")
 }
+
+func TestANoResetsARowThatIsNewerThanTheRequest(t *testing.T) {
+	r := newRig(t, "m | ask")
+	old := r.want("ask m old").ID
+	r.write("m | ask | | | 1")
+	r.yes("ask m new")
+	r.must(r.Reject(old, "", me))
+	if _, err := r.Grant("m", me); err == nil {
+		t.Error("the row is granted after a no")
+	}
+}

@@ -18,6 +18,7 @@ func TestCommandsAtTheBoundaries(t *testing.T) {
 		v=; IFS=: $v; a  => a ?
 		f() { echo a/"$@"; }; f b  => echo a/b
 		time >a  =>
+		time v=1; a  => a
 		echo -n | sh  => sh ?
 		npx --odd a b  => b
 		npx --odd a  => a
