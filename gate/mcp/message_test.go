@@ -119,6 +119,24 @@ func TestAServerThatAnswersNothingMeetsACap(t *testing.T) {
 	r.passes(callLine(-1, "read", ""))
 }
 
+// judged spells in one way all that gate must have seen of a call: its arguments, and any responses beside them.
+func judged(t *testing.T, arguments, responses []byte) string {
+	var all, given map[string]json.RawMessage
+	if len(arguments) > 0 && json.Unmarshal(arguments, &all) != nil {
+		t.Fatalf("the arguments are %q", arguments)
+	} else if all == nil {
+		all = map[string]json.RawMessage{}
+	}
+	if responses != nil && (json.Unmarshal(responses, &given) != nil || given == nil || len(given) > 0) {
+		all[keyResponses] = responses
+	}
+	text, err := json.Marshal(all)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(text)
+}
+
 // FuzzMCPLine reads what the proxy passes on as a lenient server would: with
 // keys in any case, the last of two winning, and a line ending at CR too.
 func FuzzMCPLine(f *testing.F) {
@@ -127,13 +145,14 @@ func FuzzMCPLine(f *testing.F) {
 	}
 	f.Add(wipe + "\n" + callLine(1, "read", toA+withState) + "\r\n" + needsMore)
 	f.Add("{\"method\":\"note\",\"params\":\r" + wipe + "\r}")
+	f.Add(`{"id":0,"method":"tools/call","params":{"name":"read","inputResponses":"a"}}`)
 	f.Fuzz(func(t *testing.T, input string) {
 		allowed := map[string]int{}
 		p := &Proxy{Name: "s", Checker: checkFunc(func(call engine.Call) engine.Answer {
 			if call.Kind != "mcp.s.read" {
 				return engine.Answer{Verdict: gate.Never}
 			}
-			allowed[string(call.Payload)]++
+			allowed[judged(t, call.Payload, nil)]++
 			return engine.Answer{Verdict: gate.Auto}
 		})}
 		var told, served bytes.Buffer
@@ -148,8 +167,8 @@ func FuzzMCPLine(f *testing.F) {
 			var m struct {
 				Method string
 				Params struct {
-					Name      string
-					Arguments json.RawMessage
+					Name                      string
+					Arguments, InputResponses json.RawMessage
 				}
 			}
 			if !json.Valid([]byte(line)) || strings.TrimSpace(line)[0] != '{' {
@@ -158,10 +177,7 @@ func FuzzMCPLine(f *testing.F) {
 			if _ = json.Unmarshal([]byte(line), &m); !strings.EqualFold(strings.TrimSpace(m.Method), methodCall) {
 				continue
 			}
-			payload := string(m.Params.Arguments)
-			if payload == "" || payload == "null" {
-				payload = "{}"
-			}
+			payload := judged(t, m.Params.Arguments, m.Params.InputResponses)
 			if allowed[payload]--; m.Params.Name != "read" || allowed[payload] < 0 {
 				t.Errorf("the server got a call that was not judged: %q", line)
 			}
