@@ -157,11 +157,11 @@ func readsAsClause(value string, c *clause, earlier []string) bool {
 		english := i == 0 && !later && c.op == opEquals && !c.onPaths() && !strings.ContainsAny(words[0], "*@.")
 		switch word {
 		case "=", "==", "!=", "<", "<=", ">", ">=":
-			return !last && !(phrase && i == 0 && allDigits(words[0]))
+			return !last && (!phrase || i > 0 || !allDigits(words[0]))
 		case "nad", "adn", "except", "unless": //nolint:misspell // slips for "and"
 			return !last
 		case "&", "&&", "||":
-			if !last && !(word == "&" && inName(value)) && (c.field != "command" || words[i+2] == "runs" || words[i+2] == "during") {
+			if !last && (word != "&" || !inName(value)) && (c.field != "command" || words[i+2] == "runs" || words[i+2] == "during") {
 				return true
 			}
 		case "under", "over":
@@ -170,11 +170,11 @@ func readsAsClause(value string, c *clause, earlier []string) bool {
 			}
 			fallthrough
 		case "has", "matches", "during", "runs":
-			if !last && !(english && word == "has") && (!phrase || later && i == 0 && (words[0] == c.field || usualField(words[0]))) {
+			if !last && (!english || word != "has") && (!phrase || later && i == 0 && (words[0] == c.field || usualField(words[0]))) {
 				return true
 			}
 		case "missing", "tainted":
-			if last && !phrase && !(english && word == "missing") {
+			if last && !phrase && (!english || word != "missing") {
 				return true
 			}
 		case "not":
