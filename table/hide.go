@@ -72,10 +72,12 @@ func hideFences(lines []string) (problems []Problem) {
 			return []Problem{{i + 1, "quotes or lists are nested too deep", "take out some of the marks that start the line"}}
 		}
 	}
-	for _, f := range fences([]byte(strings.Join(lines, "\n"))) {
+	all := fences([]byte(strings.Join(lines, "\n")))
+	for i, f := range all {
 		mark := fenceMark(lines[f.open])
 		end := f.open + f.size + 1
-		closed := end < len(lines) && strings.HasPrefix(unquote(lines[end]), mark)
+		// Outside the quote or list that a fence is in, its mark opens another.
+		closed := end < len(lines) && strings.HasPrefix(unquote(lines[end]), mark) && (i+1 == len(all) || all[i+1].open > end)
 		// A line such as ```sh opens a fence, so the one before it was never closed.
 		for _, line := range lines[f.open+1 : min(end, len(lines))] {
 			closed = closed && !strings.HasPrefix(line, mark)

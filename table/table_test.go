@@ -69,6 +69,9 @@ func TestRead(t *testing.T) {
 		{"an open fence", "x\n```\n|a|", "1 2 3:a$ 2!"},
 		{"an open fence before a closed one", "```\n|a|\n```sh\nls\n```\n", "1 2:a 3 4 5 1!"},
 		{"a fence that its quote ends", "> ```\n|a|\n", "1 2:a 1!"},
+		{"a mark outside its fence's quote", "> ```\n```\n|a|\n", "1 2 3:a 1! 2!"},
+		{"a mark outside its fence's list", "- ```\n```\n|a|\n```\n", "1 2 3 4 1!"},
+		{"two fences in a row", "```\n```\n```\n|a|\n```\n", "1 2 3 4 5"},
 		{"a fence in a comment", "<!--\n```\n-->\n|a|\n", "4:a"},
 		{"a comment in a fence or span", "```\n<!--\n```\n|`<!--`|\n", "1 2 3 4:`<!--`"},
 		{"comments make no gap", "|a|\n<!-- |b| -->\n<!--\n\n|c|\n-->\n|d|\n", "1:a 7:d"},
@@ -103,6 +106,7 @@ func TestUTF16(t *testing.T) {
 
 func FuzzTable(f *testing.F) {
 	f.Add("| a | `b|` |\n|---|---|\n<!-- x -->\n```\n|c|\n```\n> - ~~~\n")
+	f.Add(">```\n```")
 	f.Add("---\na: b\n---\r|x\\|y|")
 	f.Fuzz(func(t *testing.T, src string) {
 		last := 0
