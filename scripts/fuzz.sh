@@ -20,5 +20,6 @@ if ! diff <(echo "$targets") <(echo "$found"); then
 fi
 while read -r package target; do
   echo "$target"
-  go test "./$package" -run '^$' -fuzz "^$target\$" -fuzztime "${1:-5m}" </dev/null | tail -n 12
+  # Left alone, Go spends up to a minute shrinking each new input, and tries little else.
+  go test "./$package" -run '^$' -fuzz "^$target\$" -fuzztime "${1:-5m}" -fuzzminimizetime 1s </dev/null | tail -n 12
 done <<<"$targets"
