@@ -103,19 +103,29 @@ func (a *app) showLog(e *engine.Engine, f *filter, last int, asJSON bool) (err e
 	var tail []string
 	if last == 0 {
 		err = each(0, out.line)
-	}
-	// The last few are looked for in ever more of the log's end.
-	for size, from := int64(last)<<10, int64(-1); err == nil && len(tail) < last && from != 0; size *= 16 {
-		if from, err = e.Store.Tail(size); err == nil {
-			tail = nil
-			err = each(from, func(line string) { tail = append(tail[max(len(tail)-last+1, 0):], line) })
-		}
+	} else {
+		tail, err = lastLines(e.Store, last, each)
 	}
 	done()
 	for _, line := range tail {
 		out.line(line)
 	}
 	return errors.Join(err, out.Flush())
+}
+
+// lastLines looks for the last n lines that each shows in ever more of the log's end.
+func lastLines(s *store.Store, n int, each func(from int64, show func(line string)) error) ([]string, error) {
+	for size := int64(n) << 10; ; size *= 16 {
+		from, err := s.Tail(size)
+		if err != nil {
+			return nil, err
+		}
+		var tail []string
+		err = each(from, func(line string) { tail = append(tail[max(len(tail)-n+1, 0):], line) })
+		if err != nil || len(tail) == n || from == 0 {
+			return tail, err
+		}
+	}
 }
 
 func logLine(r *store.Record) string {
