@@ -59,8 +59,11 @@ func (p *reply) earn() {
 
 // meets returns the Earn rows that a request fits today. They may be newer than it is.
 func (e *Engine) meets(r *Request, policy *version) []string {
+	if r.Action.Kind == gate.KindPolicy {
+		return nil
+	}
 	t, err := e.prepare(r.call(r.Action), policy, r.Root)
-	if err != nil || r.Action.Kind == gate.KindPolicy {
+	if err != nil {
 		return nil
 	}
 	session, _ := e.session(r.Action.Session) // without it, a row on taint is met

@@ -10,8 +10,8 @@ import (
 // its base name, the subcommand as first operand, and the other words anywhere.
 // It is in doubt if that depends on a word that is known only at run time.
 func (p Pattern) Wide(part Part) (fits, doubt bool) {
-	if fits, doubt = p.wide(part); fits {
-		return true, false
+	if fits, doubt = p.wide(part); fits || part.synonym == nil {
+		return fits, doubt
 	}
 	part.Words = part.synonym
 	fits, otherDoubt := p.wide(part)
